@@ -1,0 +1,1 @@
+"""Gambol turns words into human motion."""

@@ -1,0 +1,1 @@
+"""Dataset readers, the prepared store and training batches."""

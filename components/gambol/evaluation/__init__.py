@@ -1,0 +1,1 @@
+"""Evaluators, metrics and the scoring protocol."""

@@ -1,0 +1,1 @@
+"""TAAT: motion codes, and the token model that acts a text."""

@@ -1,0 +1,1 @@
+"""Skeletons, the Motion type, features, file formats and rendering. Loads no torch."""

@@ -1,0 +1,1 @@
+"""Captions, prompts, annotation and text encoders."""

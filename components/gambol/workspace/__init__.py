@@ -1,0 +1,1 @@
+"""A workspace's files, settings, data and bundles."""

@@ -1,0 +1,1 @@
+"""Prefect tasks: run one stage of the graph."""
