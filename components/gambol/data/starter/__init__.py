@@ -1,0 +1,1 @@
+"""A synthetic starter corpus: procedural motion, with captions from model-written templates."""
