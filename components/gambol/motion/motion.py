@@ -3,11 +3,17 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from gambol.errors import InputError
+from gambol.motion import body
+from gambol.motion.curves import sampled
 from gambol.motion.features import features_to_joints, joints_to_features
+from gambol.motion.ik import solve_rotations
+from gambol.motion.rig import Animation, to_local, to_world
+from gambol.motion.rotations import from_quaternions, to_quaternions
 from gambol.motion.skeleton import HUMANML3D, Floats, Skeleton
 
 
@@ -31,6 +37,8 @@ class Motion:
             raise InputError("The joints hold NaN or infinite values.")
         if not 0 < self.fps < np.inf:
             raise InputError(f"The frame rate must be above zero, not {self.fps}.")
+        if self.rotations is not None and self.rotations.shape != (*joints.shape[:2], 4):
+            raise InputError(f"Each joint needs one quaternion a frame: {self.rotations.shape}.")
         object.__setattr__(self, "joints", joints)
 
     def __len__(self) -> int:
@@ -42,6 +50,27 @@ class Motion:
     @property
     def seconds(self) -> float:
         return len(self) / self.fps
+
+    @classmethod
+    def load(cls, path: str | PathLike[str], **options: Any) -> "Motion":
+        """Read a file whose suffix names its format. The options are the fields of `Reading`."""
+        from gambol.motion.reading import Reading
+
+        return Reading(**options).read_one(Path(path))
+
+    def save(self, path: str | PathLike[str], **options: Any) -> Path:
+        """Write a file whose suffix names its format. The options are the fields of `Export`."""
+        from gambol.motion.export import Export
+
+        path = Path(path)
+        Export(path.suffix, **options).write({path.stem: self}, path)
+        return path
+
+    @classmethod
+    def from_animation(cls, animation: Animation, skeleton: Skeleton) -> "Motion":
+        return cls(
+            animation.positions, animation.fps, skeleton, to_quaternions(animation.rotations)
+        )
 
     @classmethod
     def from_features(cls, features: Floats, skeleton: Skeleton) -> "Motion":
@@ -59,8 +88,19 @@ class Motion:
         if fps == self.fps:
             return self
         frames = np.arange(max(1, round(self.seconds * fps))) * (self.fps / fps)
-        before = np.minimum(frames.astype(int), len(self) - 1)
-        after = np.minimum(before + 1, len(self) - 1)
-        share = (frames - before)[:, None, None]
-        joints = (1 - share) * self.joints[before] + share * self.joints[after]
-        return Motion(joints, fps, self.skeleton)
+        rotations = None
+        if self.rotations is not None:
+            steady = to_quaternions(from_quaternions(self.rotations))
+            rotations = sampled(steady, frames)
+            rotations /= np.linalg.norm(rotations, axis=-1, keepdims=True)
+        return Motion(sampled(self.joints, frames), fps, self.skeleton, rotations)
+
+    def animation(self) -> Animation:
+        """The motion on a rigid T-posed rig of its own proportions. Solves unknown rotations."""
+        parents = self.skeleton.parents
+        if self.rotations is None:
+            world = solve_rotations(self.joints, self.skeleton, self.fps)
+        else:
+            world = to_world(from_quaternions(self.rotations), parents)
+        rig = body.own_rig(body.fitted_offsets(self.joints, world, self.skeleton), self.skeleton)
+        return body.animated(rig, to_local(world, parents), self.joints[:, 0], self.fps)

@@ -1,0 +1,161 @@
+"""What every command that writes motion shares.
+
+@writes_motion
+def generate(text: str, out: Out, options: OutputOptions) -> None:
+    output = Output(out, options, count=1, generated=True)  # Checks everything.
+    output.write(motions, [text])  # Motions that are not foot-locked yet.
+"""
+
+import functools
+import inspect
+import json
+import os
+import re
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gambol.errors import InputError
+
+if TYPE_CHECKING:
+    from gambol.motion.motion import Motion
+
+OUT_HELP = "A file whose suffix names the format, or a folder with --format."
+_MAX_LABEL_BYTES = 80
+
+Out = Annotated[Path, typer.Option("--out", "-o", metavar="OUT", help=OUT_HELP)]
+
+
+def _option(*names: str, help: str) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Output", show_default=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputOptions:
+    """Each field is an option of every command that is decorated with `writes_motion`."""
+
+    format: Annotated[str | None, _option(help="The format of a folder's files, such as bvh.")] = (
+        None
+    )
+    features: Annotated[bool, _option("--features", help="Write features, not joints.")] = False
+    fps: Annotated[float | None, _option(help="Frames a second.")] = None
+    as_json: Annotated[bool, _option("--json", help="Print one JSON object per result.")] = False
+
+
+def writes_motion(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of `OutputOptions` in place of the command's `options` parameter."""
+    shared = inspect.signature(OutputOptions).parameters
+    own = inspect.signature(command, eval_str=True).parameters
+    parameters = [*(own[name] for name in own if name != "options"), *shared.values()]
+
+    @functools.wraps(command)
+    def with_options(*args: Any, **values: Any) -> None:
+        options = OutputOptions(**{name: values.pop(name) for name in shared if name in values})
+        command(*args, **values, options=options)
+
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+    return with_options
+
+
+class Output:
+    """Where and how a command's motions are written. Making it checks all that can be checked.
+
+    Args:
+        count: How many motions are to come.
+        inputs: Files that the command reads, and so must never overwrite.
+        generated: Whether a model made the motions. If so, their feet are locked by default.
+    """
+
+    def __init__(
+        self,
+        out: Path,
+        options: OutputOptions,
+        count: int = 1,
+        *,
+        inputs: Sequence[Path] = (),
+        generated: bool = False,
+    ) -> None:
+        from gambol.motion.export import SUFFIXES, Export
+        from gambol.motion.limits import one_of
+
+        self._out, self._options, self._inputs = out, options, list(inputs)
+        named = out.suffix.lower() in SUFFIXES and not os.path.isdir(out)  # noqa: PTH112
+        suffix = "." + options.format.lower().lstrip(".") if options.format else out.suffix.lower()
+        if not named and not options.format:
+            raise InputError(
+                f"{out} does not name a format. End a file's name in {one_of(SUFFIXES)}, or give a "
+                "folder with --format."
+            )
+        if named and suffix != out.suffix.lower():
+            raise InputError(f"{out} is not a {suffix} file. Drop --format, or give a folder.")
+        self._is_folder = not named
+        self._export = Export(suffix, fps=options.fps, features=options.features)
+        _check_writable(out if self._is_folder else out.parent, out)
+        if named:
+            self._paths([""] * count)
+
+    def write(
+        self,
+        motions: Sequence["Motion"],
+        labels: Sequence[str],
+        details: Sequence[Mapping[str, Any]] | None = None,
+    ) -> list[Path]:
+        """Write the motions, print each result, and return each motion's path.
+
+        Args:
+            labels: Each motion's prompt. It names the clip, and the file in a folder.
+            details: More fields for each motion's JSON object, such as its seed.
+        """
+        paths = self._paths(labels)
+        details = details or [{}] * len(motions)
+        for motion, label, path, more in zip(motions, labels, paths, details, strict=True):
+            motion = self._export.at_file_rate(motion)
+            self._export.write({label: motion}, path)
+            facts = {"frames": len(motion), "fps": motion.fps, "seconds": motion.seconds}
+            result = {"path": str(path), "label": label, **facts, **more}
+            typer.echo(json.dumps(result) if self._options.as_json else path)
+        return paths
+
+    def _paths(self, labels: Sequence[str]) -> list[Path]:
+        out, digits = self._out, max(3, len(str(len(labels))))
+        numbers = [f"{number:0{digits}}" for number in range(1, len(labels) + 1)]
+        if self._is_folder:
+            stems = (f"{n}-{_slug(label)}" for n, label in zip(numbers, labels, strict=True))
+            paths = [out / f"{stem.rstrip('-')}{self._export.suffix}" for stem in stems]
+        elif len(labels) == 1:
+            paths = [out]
+        else:
+            paths = [out.with_stem(f"{out.stem}-{number}") for number in numbers]
+        for path in paths:
+            _check_free(path, self._inputs)
+        return paths
+
+
+def _slug(label: str) -> str:
+    words = "-".join(re.findall(r"[^\W_]+", label.lower()))
+    return words.encode()[:_MAX_LABEL_BYTES].decode(errors="ignore")
+
+
+def _check_writable(folder: Path, out: Path) -> None:
+    try:
+        nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}. Choose another place.") from error
+
+
+def _check_free(path: Path, inputs: Sequence[Path]) -> None:
+    try:
+        place = path.resolve()
+        is_input = place.exists() and any(file.exists() and place.samefile(file) for file in inputs)
+        is_folder = place.is_dir()
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another name.") from error
+    if is_input or is_folder:
+        taken_by = "one of the input files" if is_input else "a folder"
+        raise InputError(f"{path} is {taken_by}, which is never overwritten. Choose another name.")

@@ -1,0 +1,80 @@
+"""Any tree of bones, and an animation of it, in its file's own units and axes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gambol.motion.rotations import turn
+from gambol.motion.skeleton import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """N bones. Parents come before their children, and a root's parent is -1."""
+
+    names: tuple[str, ...]
+    parents: tuple[int, ...]
+    offsets: Floats
+    """[N, 3] from the parent, in the parent's axes."""
+    rest_rotations: Floats
+    """[N, 3, 3] local."""
+    movable: tuple[bool, ...]
+    """Whether the file can animate each bone's position."""
+
+    def lineage(self, bone: int) -> list[int]:
+        """The bones from the root down to this one."""
+        line = []
+        while bone >= 0:
+            line.append(bone)
+            bone = self.parents[bone]
+        return line[::-1]
+
+    def at_rest(self) -> "Animation":
+        return Animation(self, self.rest_rotations[None], self.offsets[None], 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Animation:
+    rig: Rig
+    rotations: Floats
+    """[T, N, 3, 3] local."""
+    translations: Floats
+    """[T, N, 3] local. They replace the rig's offsets."""
+    fps: float
+
+    def __len__(self) -> int:
+        return len(self.rotations)
+
+    def __getitem__(self, frames: slice) -> "Animation":
+        return Animation(self.rig, self.rotations[frames], self.translations[frames], self.fps)
+
+    @cached_property
+    def world_rotations(self) -> Floats:
+        return to_world(self.rotations, self.rig.parents)
+
+    @cached_property
+    def positions(self) -> Floats:
+        """[T, N, 3] world."""
+        positions = self.translations.astype(np.float64)
+        for bone, parent in enumerate(self.rig.parents):
+            if parent >= 0:
+                step = turn(self.world_rotations[:, parent], self.translations[:, bone])
+                positions[:, bone] = positions[:, parent] + step
+        return positions
+
+
+def to_world(local: Floats, parents: Sequence[int]) -> Floats:
+    world = local.copy()
+    for bone, parent in enumerate(parents):
+        if parent >= 0:
+            world[:, bone] = world[:, parent] @ local[:, bone]
+    return world
+
+
+def to_local(world: Floats, parents: Sequence[int]) -> Floats:
+    local = world[:, parents].mT @ world
+    roots = np.array(parents) < 0
+    local[:, roots] = world[:, roots]
+    return local
