@@ -1,0 +1,102 @@
+"""The prepared data: motions, captions, splits and statistics, each in a folder of its own."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+import numpy as np
+
+from gambol.motion.features import feature_blocks, feature_width
+from gambol.motion.skeleton import SKELETONS, Floats, Skeleton
+from gambol.versioned import read_versioned, write_versioned
+
+FORMAT = 1
+SPLITS = ("train", "val", "test")
+
+
+class Motions:
+    """Every clip's raw features, mapped from one file, so that memory holds only what is read."""
+
+    def __init__(self, folder: Path) -> None:
+        index = read_versioned(folder / "index.json", FORMAT)
+        self.skeleton = SKELETONS[index["skeleton"]]
+        self.synthetic: bool = index["synthetic"]
+        rows = np.memmap(folder / "features.f32", "<f4", "r")
+        self._rows = np.asarray(rows).reshape(-1, feature_width(self.skeleton))
+        edges = pairwise(accumulate(index["frames"].values(), initial=0))
+        self._clips = {name: slice(*edge) for name, edge in zip(index["frames"], edges, strict=True)}
+
+    def __getitem__(self, clip: str) -> Floats:
+        return self._rows[self._clips[clip]]
+
+    @staticmethod
+    def write(
+        folder: Path, clips: Iterable[tuple[str, Floats]], skeleton: Skeleton, synthetic: bool
+    ) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        frames = {}
+        with (folder / "features.f32").open("wb") as file:
+            for name, features in clips:
+                file.write(np.ascontiguousarray(features, "<f4").data)
+                frames[name] = len(features)
+        write_versioned(
+            folder / "index.json", FORMAT, skeleton=skeleton.name, synthetic=synthetic, frames=frames
+        )
+
+
+@dataclass(frozen=True)
+class Caption:
+    clip: str
+    text: str
+    tokens: str
+    span: tuple[int, int] | None
+    """Feature rows, the end excluded. None for the whole clip."""
+
+
+def write_captions(folder: Path, captions: Iterable[Caption]) -> None:
+    write_versioned(folder / "captions.json", FORMAT, captions=[asdict(c) for c in captions])
+
+
+def read_captions(folder: Path) -> list[Caption]:
+    rows = read_versioned(folder / "captions.json", FORMAT)["captions"]
+    return [Caption(**row | {"span": row["span"] and tuple(row["span"])}) for row in rows]
+
+
+def write_splits(folder: Path, splits: Mapping[str, list[str]]) -> None:
+    write_versioned(folder / "splits.json", FORMAT, splits=splits)
+
+
+def read_splits(folder: Path) -> dict[str, list[str]]:
+    return read_versioned(folder / "splits.json", FORMAT)["splits"]
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Each column's mean, and its block's mean deviation, as HumanML3D defines them."""
+
+    mean: Floats
+    std: Floats
+
+    @classmethod
+    def of(cls, clips: Iterable[Floats], skeleton: Skeleton) -> "Statistics":
+        count, sums = 0, np.zeros((2, feature_width(skeleton)))
+        for clip in clips:
+            count += len(clip)
+            sums += clip.sum(0, dtype=float), np.einsum("td,td->d", clip, clip, dtype=float)
+        mean, mean_square = sums / count
+        std = np.sqrt(np.maximum(mean_square - mean**2, 0))
+        for columns in feature_blocks(skeleton).values():
+            spread = std[columns].mean()
+            std[columns] = spread if spread > 1e-6 else 1
+        return cls(mean.astype(np.float32), std.astype(np.float32))
+
+    def write(self, folder: Path) -> None:
+        write_versioned(
+            folder / "statistics.json", FORMAT, mean=self.mean.tolist(), std=self.std.tolist()
+        )
+
+    @classmethod
+    def read(cls, folder: Path) -> "Statistics":
+        fields = read_versioned(folder / "statistics.json", FORMAT)
+        return cls(np.array(fields["mean"], np.float32), np.array(fields["std"], np.float32))

@@ -1,0 +1,87 @@
+"""The transformer that Gambol's models share."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout, gelu, scaled_dot_product_attention
+
+from gambol.settings.transformer import TransformerSettings
+
+
+def sinusoids(length: int, width: int) -> Tensor:
+    """[length, width] position codes."""
+    angles = torch.arange(length)[:, None] * 10_000 ** (-torch.arange(0, width, 2) / width)
+    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
+
+
+class KeyValueCache:
+    """Keys and values of the positions seen so far, so that a causal step costs one position."""
+
+    def __init__(self, tensors: Tensor) -> None:
+        self.tensors = tensors
+        """[layers, 2, B, heads, positions, head width]."""
+        self.length = 0
+
+    def keep(self, rows: Tensor) -> None:
+        self.tensors = self.tensors[:, :, rows]
+
+
+class _Block(nn.Module):
+    def __init__(self, settings: TransformerSettings) -> None:
+        super().__init__()
+        width, self.heads, self.dropout = settings.width, settings.heads, settings.dropout
+        self.attention_norm, self.feed_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.query_key_value, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.expand, self.contract = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
+
+    def forward(self, states: Tensor, present: Tensor | None, cache: Tensor | None) -> Tensor:
+        projected = self.query_key_value(self.attention_norm(states))
+        heads = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = heads.unbind(0)
+        if cache is not None:
+            cache[..., -states.shape[1] :, :] = heads[1:]
+            key, value = cache.unbind(0)
+        attended = scaled_dot_product_attention(
+            query,
+            key,
+            value,
+            attn_mask=None if present is None else present[:, None, None],
+            is_causal=present is None and states.shape[1] > 1,
+        )
+        merged = self.merge(attended.transpose(1, 2).flatten(2))
+        states = states + dropout(merged, self.dropout, self.training)
+        fed = self.contract(gelu(self.expand(self.feed_norm(states))))
+        return states + dropout(fed, self.dropout, self.training)
+
+
+class Transformer(nn.Module):
+    """Pre-norm blocks with sinusoidal positions."""
+
+    def __init__(self, settings: TransformerSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.blocks = nn.ModuleList(_Block(settings) for _ in range(settings.layers))
+        self.norm = nn.LayerNorm(settings.width)
+
+    def new_cache(self, batch: int, positions: int) -> KeyValueCache:
+        layers, heads, width = self.settings.layers, self.settings.heads, self.settings.width
+        shape = (layers, 2, batch, heads, positions, width // heads)
+        return KeyValueCache(self.norm.weight.new_empty(shape))
+
+    def forward(
+        self, states: Tensor, present: Tensor | None = None, cache: KeyValueCache | None = None
+    ) -> Tensor:
+        """[B, T, width] to the same shape.
+
+        Args:
+            present: [B, T], True where a position is no padding. With it attention looks both
+                ways; without it, attention is causal.
+            cache: for causal decoding. The first call may bring many positions, later calls one.
+        """
+        start = cache.length if cache else 0
+        end = start + states.shape[1]
+        states = states + sinusoids(end, self.settings.width)[start:].to(states)
+        for layer, block in enumerate(self.blocks):
+            states = block(states, present, cache.tensors[layer, ..., :end, :] if cache else None)
+        if cache:
+            cache.length = end
+        return self.norm(states)

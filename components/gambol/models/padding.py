@@ -1,0 +1,18 @@
+"""Sequences of unequal length, as one tensor."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+
+def padded(sequences: Sequence[NDArray], fill: int = 0, length: int = 0) -> tuple[Tensor, Tensor]:
+    """[B, T, ...], at least `length` long, and [B, T] that is True where there is no padding."""
+    lengths = np.array([len(sequence) for sequence in sequences])
+    present = np.arange(max(length, lengths.max())) < lengths[:, None]
+    batch = np.full((*present.shape, *sequences[0].shape[1:]), fill, sequences[0].dtype)
+    for row, sequence in zip(batch, sequences, strict=True):
+        row[: len(sequence)] = sequence
+    return torch.from_numpy(batch), torch.from_numpy(present)

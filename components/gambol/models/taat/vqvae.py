@@ -1,0 +1,113 @@
+"""TAAT's motion codes: a convolutional VQ-VAE with one code for every four frames."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from gambol.data.store import Statistics
+from gambol.models.parts import load_weights, read_part, save_part
+from gambol.models.quantiser import Quantiser
+from gambol.motion.features import feature_blocks, feature_width
+from gambol.motion.skeleton import SKELETONS, Floats, Skeleton
+from gambol.settings.vqvae import VqvaeSettings
+
+FRAMES_PER_CODE = 4
+_CLIPS_PER_BATCH = 32
+Codes = NDArray[np.int64]
+
+
+class _Residual(nn.Sequential):
+    def __init__(self, width: int, dilation: int) -> None:
+        dilated = nn.Conv1d(width, width, 3, padding=dilation, dilation=dilation)
+        super().__init__(nn.ReLU(), dilated, nn.ReLU(), nn.Conv1d(width, width, 1))
+
+    def forward(self, input: Tensor) -> Tensor:
+        return input + super().forward(input)
+
+
+class Vqvae(nn.Module):
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, settings: VqvaeSettings, skeleton: Skeleton) -> None:
+        super().__init__()
+        self.settings, self.skeleton = settings, skeleton
+        features, width = feature_width(skeleton), settings.width
+        self.register_buffer("mean", torch.zeros(features))
+        self.register_buffer("std", torch.ones(features))
+
+        def conv(inputs: int = width, outputs: int = width) -> nn.Module:
+            return nn.Conv1d(inputs, outputs, 3, padding=1)
+
+        def stack() -> list[nn.Module]:
+            return [_Residual(width, 3**power) for power in reversed(range(settings.depth))]
+
+        def halve() -> list[nn.Module]:
+            return [nn.Conv1d(width, width, 4, stride=2, padding=1), *stack()]
+
+        def double() -> list[nn.Module]:
+            return [*stack(), nn.Upsample(scale_factor=2), conv()]
+
+        self.encoder = nn.Sequential(
+            conv(features), nn.ReLU(), *halve(), *halve(), conv(width, settings.code_width)
+        )
+        self.quantiser = Quantiser(settings.codes, settings.code_width)
+        self.decoder = nn.Sequential(
+            *(conv(settings.code_width), nn.ReLU(), *double(), *double()),
+            *(conv(), nn.ReLU(), conv(width, features)),
+        )
+
+    def set_statistics(self, statistics: Statistics) -> None:
+        self.mean.copy_(torch.from_numpy(statistics.mean))
+        self.std.copy_(torch.from_numpy(statistics.std))
+        for block in ("half_turn", "root_step", "root_height", "contacts"):
+            self.std[feature_blocks(self.skeleton)[block]] /= self.settings.root_emphasis
+
+    def normalised(self, features: Tensor) -> Tensor:
+        return (features - self.mean) / self.std
+
+    def forward(self, normalised: Tensor) -> tuple[Tensor, Tensor]:
+        """[B, T, D] to its reconstruction, and the commitment loss."""
+        codes, commitment = self.quantiser(self.encoder(normalised.mT).mT)
+        return self.decoder(codes.mT).mT, commitment
+
+    def encode(self, clips: Sequence[Floats]) -> list[Codes]:
+        """Raw [T, D] features to T // 4 codes each."""
+        whole = [clip[: len(clip) - len(clip) % FRAMES_PER_CODE] for clip in clips]
+        return self._by_length(
+            whole, lambda batch: self.quantiser.nearest(self.encoder(self.normalised(batch).mT).mT)
+        )
+
+    def decode(self, codes: Sequence[Codes]) -> list[Floats]:
+        """Codes to raw features, four frames for each."""
+        return self._by_length(
+            codes, lambda batch: self.decoder(self.quantiser.codebook[batch].mT).mT * self.std + self.mean
+        )
+
+    @torch.no_grad()
+    def _by_length(self, items: Sequence[NDArray], work: Callable[[Tensor], Tensor]) -> list[NDArray]:
+        """Batch only equal lengths, since padding would reach the last frames."""
+        places = defaultdict(list)
+        for place, item in enumerate(items):
+            places[len(item)].append(place)
+        results: dict[int, NDArray] = {}
+        for group in places.values():
+            for start in range(0, len(group), _CLIPS_PER_BATCH):
+                chosen = group[start : start + _CLIPS_PER_BATCH]
+                batch = torch.from_numpy(np.stack([items[place] for place in chosen]))
+                outputs = work(batch.to(self.mean.device)).contiguous().cpu().numpy()
+                results.update(zip(chosen, outputs, strict=True))
+        return [results[place] for place in range(len(items))]
+
+    def save(self, folder: Path) -> None:
+        save_part(folder, self, settings=self.settings.model_dump(), skeleton=self.skeleton.name)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Vqvae":
+        part = read_part(folder)
+        return load_weights(folder, cls(VqvaeSettings(**part["settings"]), SKELETONS[part["skeleton"]]))

@@ -1,0 +1,75 @@
+"""Training the VQ-VAE on windows of motion."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import smooth_l1_loss
+
+from gambol.errors import InputError
+from gambol.models.taat.vqvae import Vqvae
+from gambol.motion.features import feature_blocks
+from gambol.motion.skeleton import Floats, Skeleton
+from gambol.training.job import Batch, Job
+
+
+class VqvaeJob(Job):
+    model: Vqvae
+
+    def __init__(self, model: Vqvae, clips: Sequence[Floats]) -> None:
+        super().__init__(model, model.settings)
+        window = model.settings.window
+        self._clips = [clip for clip in clips if len(clip) >= window]
+        if not self._clips:
+            raise InputError(
+                f"vqvae.window is {window} frames, but the longest training clip has "
+                f"{max(map(len, clips))}. Lower it."
+            )
+
+    def batch(self, step: int, rng: np.random.Generator) -> Batch:
+        settings, windows = self.model.settings, []
+        for pick in self.picks(step, len(self._clips)):
+            clip = self._clips[pick]
+            # A clip's first row holds a jolt in heading that turns all of the rest.
+            at_start = rng.random() < settings.clip_start_share
+            start = 0 if at_start else rng.integers(len(clip) - settings.window + 1)
+            windows.append(clip[start : start + settings.window])
+        return {"features": torch.from_numpy(np.stack(windows))}
+
+    def loss(self, batch: Batch) -> Tensor:
+        model, settings = self.model, self.model.settings
+        target = model.normalised(batch["features"])
+        output, commitment = model(target)
+        blocks = feature_blocks(model.skeleton)
+        positions = blocks["positions"]
+        loss = (
+            smooth_l1_loss(output, target)
+            + settings.position_weight * smooth_l1_loss(output[..., positions], target[..., positions])
+            + settings.commitment_weight * commitment
+        )
+        if settings.joint_weight:
+            pose = slice(positions.stop)
+            raw = output[..., pose] * model.std[pose] + model.mean[pose]
+            error_m = joint_error_m(raw, batch["features"][..., pose], model.skeleton)
+            loss = loss + settings.joint_weight * error_m
+        return loss
+
+
+def joint_error_m(output: Tensor, target: Tensor, skeleton: Skeleton) -> Tensor:
+    """Mean distance between the root-relative joints of two raw [B, T, D] batches.
+
+    Errors in turning speed add up into the heading, which no loss on single rows can see.
+    """
+    blocks = feature_blocks(skeleton)
+    slip = (output - target)[..., blocks["half_turn"]]
+    drift = -2 * (slip.cumsum(1) - slip)
+    x, y, z = output[..., blocks["positions"]].unflatten(-1, (-1, 3)).unbind(-1)
+    true_x, true_y, true_z = target[..., blocks["positions"]].unflatten(-1, (-1, 3)).unbind(-1)
+    cos, sin = drift.cos(), drift.sin()
+    squares = (
+        (cos * x + sin * z - true_x).square()
+        + (y - true_y - (output - target)[..., blocks["root_height"]]).square()
+        + (cos * z - sin * x - true_z).square()
+    )
+    return (squares * skeleton.unit_m**2 + 1e-10).sqrt().mean()

@@ -1,0 +1,27 @@
+"""Progress as lines of text, which read well in a log and which `gambol run` draws as bars."""
+
+import logging
+import re
+import time
+from datetime import timedelta
+
+log = logging.getLogger(__name__)
+
+PROGRESS_LINE = re.compile(r"(?P<done>\d+)/(?P<total>\d+) (?P<detail>\w+, .* left.*)")
+_SECONDS_BETWEEN_LINES = 3
+
+
+class Progress:
+    def __init__(self, total: int, unit: str, done: int = 0) -> None:
+        self._total, self._unit, self._first, self._done = total, unit, done, done
+        self._started = self._reported = time.monotonic()
+
+    def advance(self, count: int = 1, note: str = "") -> None:
+        self._done += count
+        now = time.monotonic()
+        if now - self._reported < _SECONDS_BETWEEN_LINES:
+            return
+        self._reported = now
+        seconds_each = (now - self._started) / (self._done - self._first)
+        left = timedelta(seconds=round(seconds_each * (self._total - self._done)))
+        log.info("%d/%d %s, %s left%s", self._done, self._total, self._unit, left, note)

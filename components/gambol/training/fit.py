@@ -1,0 +1,105 @@
+"""Running a job: devices, progress, checkpoints and a clean stop."""
+
+import logging
+import signal
+import time
+import warnings
+from pathlib import Path
+from typing import Any
+
+import lightning
+import numpy as np
+from lightning.pytorch import Callback, LightningModule, Trainer
+
+from gambol.models.device import device_name
+from gambol.progress import Progress
+from gambol.training.job import Job
+
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_CHECKPOINTS = 60
+_STEPS_PER_POINT = 50
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def fit(job: Job, checkpoint: Path) -> list[dict[str, float]]:
+    """Train, from `checkpoint` if it exists, and return the loss curve.
+
+    On SIGINT or SIGTERM it saves the checkpoint, and exits with 128 plus the signal's number.
+    """
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    curve, keeper = _Curve(), _Checkpoints(checkpoint)
+    trainer = lightning.Trainer(
+        accelerator=device_name(),
+        devices=1,
+        max_steps=job.schedule.steps,
+        max_epochs=-1,
+        callbacks=[curve, keeper],
+        logger=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+        use_distributed_sampler=False,
+    )
+    handlers = {number: signal.signal(number, keeper.ask_to_stop) for number in _STOP_SIGNALS}
+    try:
+        with warnings.catch_warnings():
+            # Its advice on loaders and on resuming within an epoch does not apply to these jobs.
+            warnings.filterwarnings("ignore", module="lightning")
+            resume = checkpoint if checkpoint.exists() else None
+            trainer.fit(job, ckpt_path=resume, weights_only=True)
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        # Lightning itself exits with 0 on SIGTERM, which DVC would record as a finished stage.
+        if keeper.stop_signal:
+            raise SystemExit(128 + keeper.stop_signal)
+    job.model.eval()
+    return curve.points
+
+
+class _Curve(Callback):
+    def __init__(self) -> None:
+        self.points: list[dict[str, float]] = []
+        self._losses: list[float] = []
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._progress = Progress(trainer.max_steps, "steps", trainer.global_step)
+        if trainer.global_step:
+            log.warning("Resuming from step %d of %d.", trainer.global_step, trainer.max_steps)
+
+    def on_train_batch_end(self, trainer: Trainer, _: Any, outputs: Any, *__: Any) -> None:  # type: ignore[override]
+        self._losses.append(outputs["loss"].item())
+        loss, step = float(np.mean(self._losses)), trainer.global_step
+        if step % _STEPS_PER_POINT == 0 or step == trainer.max_steps:
+            self.points.append({"step": step, "loss": loss})
+            self._losses = []
+        self._progress.advance(note=f", loss {loss:.3f}")
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"points": self.points, "losses": self._losses}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.points, self._losses = state_dict["points"], state_dict["losses"]
+
+
+class _Checkpoints(Callback):
+    def __init__(self, path: Path) -> None:
+        self._path, self._saved_at = path, time.monotonic()
+        self.stop_signal = 0
+
+    def ask_to_stop(self, number: int, _: Any) -> None:
+        self.stop_signal = number
+
+    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:  # type: ignore[override]
+        stopping = bool(self.stop_signal)
+        due = time.monotonic() - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS
+        if stopping or due or trainer.global_step == trainer.max_steps:
+            draft = self._path.with_suffix(".partial")
+            trainer.save_checkpoint(draft, weights_only=False)
+            draft.replace(self._path)
+            self._saved_at = time.monotonic()
+        if stopping:
+            log.warning("Stopped at step %d. The next run resumes there.", trainer.global_step)
+            raise SystemExit(128 + self.stop_signal)
