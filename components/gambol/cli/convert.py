@@ -14,7 +14,9 @@ def _option(help: str) -> Any:
 
 @writes_motion
 def convert(
-    source: Annotated[Path, typer.Argument(metavar="IN", help="A motion file.")],
+    source: Annotated[
+        Path, typer.Argument(metavar="IN", help="A .npy, .npz, .bvh, .glb or .fbx file.")
+    ],
     out: Annotated[Path, typer.Argument(metavar="OUT", help=OUT_HELP)],
     *,
     input_fps: Annotated[float | None, _option("The input's true frame rate.")] = None,
@@ -29,6 +31,14 @@ def convert(
     from gambol.motion.reading import Reading
 
     output = Output(out, options, inputs=[file for file in (source, mean, std) if file])
-    reading = Reading(fps=input_fps, units=units, up=up, index=index, mean=mean, std=std)
+    reading = Reading(
+        fps=input_fps,
+        units=units,
+        up=up,
+        index=index,
+        mean=mean,
+        std=std,
+        bone_map=None if options.rig else options.bone_map,
+    )
     motions = reading.read(source)
     output.write(motions, [source.stem] * len(motions))

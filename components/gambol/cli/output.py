@@ -43,6 +43,14 @@ class OutputOptions:
     )
     features: Annotated[bool, _option("--features", help="Write features, not joints.")] = False
     fps: Annotated[float | None, _option(help="Frames a second.")] = None
+    rig: Annotated[Path | None, _option(help="Your character: a .bvh, .glb or .fbx.")] = None
+    bone_map: Annotated[Path | None, _option(help="JSON: joint names to the rig's bones.")] = None
+    foot_lock: Annotated[
+        bool | None,
+        _option("--foot-lock/--no-foot-lock", help="Pin planted feet. On for generated motion."),
+    ] = None
+    loop: Annotated[bool, _option("--loop", help="Keep whole cycles and close the seam.")] = False
+    in_place: Annotated[bool, _option("--in-place", help="Take out the travel.")] = False
     as_json: Annotated[bool, _option("--json", help="Print one JSON object per result.")] = False
 
 
@@ -94,8 +102,17 @@ class Output:
         if named and suffix != out.suffix.lower():
             raise InputError(f"{out} is not a {suffix} file. Drop --format, or give a folder.")
         self._is_folder = not named
-        self._export = Export(suffix, fps=options.fps, features=options.features)
         _check_writable(out if self._is_folder else out.parent, out)
+        self._export = Export(
+            suffix,
+            fps=options.fps,
+            features=options.features,
+            rig=options.rig,
+            bone_map=options.bone_map,
+            foot_lock=generated if options.foot_lock is None else options.foot_lock,
+            loop=options.loop,
+            in_place=options.in_place,
+        )
         if named:
             self._paths([""] * count)
 
@@ -112,13 +129,21 @@ class Output:
             details: More fields for each motion's JSON object, such as its seed.
         """
         paths = self._paths(labels)
-        details = details or [{}] * len(motions)
-        for motion, label, path, more in zip(motions, labels, paths, details, strict=True):
-            motion = self._export.at_file_rate(motion)
-            self._export.write({label: motion}, path)
-            facts = {"frames": len(motion), "fps": motion.fps, "seconds": motion.seconds}
-            result = {"path": str(path), "label": label, **facts, **more}
-            typer.echo(json.dumps(result) if self._options.as_json else path)
+        files: dict[Path, list[tuple[str, Motion]]] = {path: [] for path in paths}
+        results = []
+        for number, (motion, label, path) in enumerate(zip(motions, labels, paths, strict=True)):
+            try:
+                motion, speed = self._export.prepare(motion)
+            except InputError as error:
+                raise InputError(f"{label!r}: {error}") from error
+            files[path].append((label, motion))
+            result = {"path": str(path), "label": label, "frames": len(motion), "fps": motion.fps}
+            result |= {"seconds": motion.seconds, **(details[number] if details else {})}
+            results.append(result if speed is None else result | {"speed_m_s": round(speed, 3)})
+        for path, clips in files.items():
+            self._export.write(clips, path)
+        for line in map(json.dumps, results) if self._options.as_json else files:
+            typer.echo(line)
         return paths
 
     def _paths(self, labels: Sequence[str]) -> list[Path]:
@@ -127,12 +152,12 @@ class Output:
         if self._is_folder:
             stems = (f"{n}-{_slug(label)}" for n, label in zip(numbers, labels, strict=True))
             paths = [out / f"{stem.rstrip('-')}{self._export.suffix}" for stem in stems]
-        elif len(labels) == 1:
-            paths = [out]
+        elif len(labels) == 1 or self._export.holds_many:
+            paths = [out] * len(labels)
         else:
             paths = [out.with_stem(f"{out.stem}-{number}") for number in numbers]
         for path in paths:
-            _check_free(path, self._inputs)
+            self._export.check_place(path, self._inputs)
         return paths
 
 
@@ -147,15 +172,3 @@ def _check_writable(folder: Path, out: Path) -> None:
         tempfile.TemporaryFile(dir=nearest).close()
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}. Choose another place.") from error
-
-
-def _check_free(path: Path, inputs: Sequence[Path]) -> None:
-    try:
-        place = path.resolve()
-        is_input = place.exists() and any(file.exists() and place.samefile(file) for file in inputs)
-        is_folder = place.is_dir()
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another name.") from error
-    if is_input or is_folder:
-        taken_by = "one of the input files" if is_input else "a folder"
-        raise InputError(f"{path} is {taken_by}, which is never overwritten. Choose another name.")

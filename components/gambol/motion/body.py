@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gambol.motion.rig import Animation, Rig
-from gambol.motion.rotations import turn
+from gambol.motion.rotations import length, turn
 from gambol.motion.skeleton import Floats, Skeleton
 
 SIDES = {"left": 1, "right": -1}
@@ -67,6 +68,15 @@ def limbs(skeleton: Skeleton) -> tuple[Limb, ...]:
 
 def legs(skeleton: Skeleton) -> tuple[Limb, ...]:
     return limbs(skeleton)[:2]
+
+
+def leg_joints(skeleton: Skeleton) -> NDArray[np.integer]:
+    """[2, 3]: the hip, knee and ankle of the left leg and of the right."""
+    return np.array([(leg.top, leg.hinge, leg.end) for leg in legs(skeleton)])
+
+
+def leg_length(joints: Floats, skeleton: Skeleton) -> float:
+    return float(length(np.diff(joints[:, leg_joints(skeleton)], axis=2)).sum(-1).mean())
 
 
 def chest(skeleton: Skeleton) -> int:

@@ -7,8 +7,20 @@ import numpy as np
 
 from gambol.motion import body
 from gambol.motion.body import Limb
-from gambol.motion.curves import ramp, smoothed, velocities
-from gambol.motion.rotations import X, Y, Z, about, arc, basis, dot, length, turn, unit
+from gambol.motion.curves import ramp, smoothed, velocities, windows
+from gambol.motion.rotations import (
+    X,
+    Y,
+    Z,
+    about,
+    arc,
+    basis,
+    dot,
+    length,
+    perpendicular,
+    turn,
+    unit,
+)
 from gambol.motion.skeleton import Floats, Skeleton
 
 _LONG_BONES = ("spine2", "shoulder", "elbow", "wrist", "knee", "ankle")
@@ -78,21 +90,41 @@ def limb_rotations(joints: Floats, limb: Limb, trunk: Floats, fps: float) -> tup
     return top, aimed(top, along, lower)
 
 
-def bent_to_reach(hip: Floats, knee: Floats, ankle: Floats, goal: Floats, axis: Floats) -> Floats:
-    """[2, T, 3]: where a leg's knee and ankle go to reach a goal. `axis` is the knee's hinge."""
-    thigh, shin = length(knee - hip), length(ankle - knee)
-    old, new = unit(ankle - hip), unit(goal - hip)
-    reach = np.clip(length(goal - hip), np.abs(thigh - shin) + 1e-9, thigh + shin)
-    along = (thigh**2 - shin**2 + reach**2) / (2 * np.maximum(reach, 1e-9))
+def reach(legs: Floats, goals: Floats, hinges: Floats, fps: float) -> tuple[Floats, Floats]:
+    """Bend both legs so that the ankles reach their goals, lowering the hips where they must.
+
+    Args:
+        legs: [T, 2, 3, 3] positions of each leg's hip, knee and ankle, Y up.
+        goals: [T, 2, 3] for the ankles.
+        hinges: [T, 2, 3] knee axes, pointing to the body's left.
+
+    Returns:
+        [T] drops of the hips, and [T, 2, 2, 3, 3] world turns of each thigh and shin.
+    """
+    bones = np.diff(legs, axis=2)
+    thigh, shin = np.moveaxis(length(bones), -1, 0)
+    old, new = bones.sum(2), goals - legs[:, :, 0]
+    # A knee snaps as it locks, so no leg is made straighter than this unless it already was.
+    longest = np.maximum(length(old), 0.995 * (thigh + shin))
+    short = -new[..., 1] - np.sqrt(np.maximum(longest**2 - length(new[..., ::2]) ** 2, 0))
+    short = short.clip(0, 0.08 * longest) * ramp(-new[..., 1] / longest, 0.6, 0.8)
+    drop = smoothed(windows(short.max(1), round(0.1 * fps)).max(-1), 0.06 * fps)
+    new[..., 1] += drop[:, None]
+
+    span = np.clip(length(new), np.abs(thigh - shin) + 1e-9, longest)
+    along = (thigh**2 - shin**2 + span**2) / (2 * span)
     out = np.sqrt(np.maximum(thigh**2 - along**2, 0))
-    forwards = turn(arc(old, new), unit(np.cross(old, axis), Z))
-    return hip + np.array([along[:, None] * new + out[:, None] * forwards, reach[:, None] * new])
+    # The knee keeps pointing its own way. A straight one points where its hinge lets it.
+    pointing = perpendicular(unit(old), bones[:, :, 0] + 0.02 * np.cross(old, hinges))
+    knee = along[..., None] * unit(new) + out[..., None] * turn(arc(old, new), pointing)
+    return drop, arc(bones, np.stack([knee, span[..., None] * unit(new) - knee], axis=2))
 
 
 def _across(joints: Floats, skeleton: Skeleton, parent: int) -> Floats:
     """[T, 2, 3]: the joint's left and right children."""
-    below = {skeleton.joint_names[j][:4]: j for j in body.children(skeleton.parents, parent)}
-    return joints[:, [below["left"], below["righ"]]]
+    below = body.children(skeleton.parents, parent)
+    by_side = {skeleton.joint_names[joint].partition("_")[0]: joint for joint in below}
+    return joints[:, [by_side[side] for side in body.SIDES]]
 
 
 def _pelvis(joints: Floats, rest: Floats, skeleton: Skeleton) -> Floats:

@@ -8,6 +8,8 @@ from gambol.errors import InputError
 FPS_RANGE = (1, 1000)
 MAX_FRAMES = 100_000
 MAX_VIDEO_FRAMES = 10_000
+MAX_BONES = 2000
+MAX_BONE_FRAMES = 5_000_000
 MAX_FILE_BYTES = 256 << 20
 
 
@@ -20,6 +22,14 @@ def check_fps(fps: float, name: str) -> None:
     low, high = FPS_RANGE
     if not low <= fps <= high:
         raise InputError(f"{name} is {fps:g}. Give {low} to {high} frames a second.")
+
+
+def check_animation_size(frames: int, bones: int, path: Path) -> None:
+    if frames * bones > MAX_BONE_FRAMES:
+        raise InputError(
+            f"{path} has {frames:,} frames of {bones} bones, over the limit of "
+            f"{MAX_BONE_FRAMES:,} in all. Split it."
+        )
 
 
 def check_file(path: Path, suffixes: Collection[str]) -> None:

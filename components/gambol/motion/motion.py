@@ -44,6 +44,10 @@ class Motion:
     def __len__(self) -> int:
         return len(self.joints)
 
+    def __getitem__(self, frames: slice) -> "Motion":
+        rotations = None if self.rotations is None else self.rotations[frames]
+        return Motion(self.joints[frames], self.fps, self.skeleton, rotations)
+
     def __repr__(self) -> str:
         return f"Motion({len(self)} frames, {self.fps:g} fps, {self.skeleton.name})"
 
@@ -63,7 +67,8 @@ class Motion:
         from gambol.motion.export import Export
 
         path = Path(path)
-        Export(path.suffix, **options).write({path.stem: self}, path)
+        export = Export(path.suffix, **options)
+        export.write([(path.stem, export.prepare(self)[0])], path)
         return path
 
     @classmethod
@@ -104,3 +109,9 @@ class Motion:
             world = to_world(from_quaternions(self.rotations), parents)
         rig = body.own_rig(body.fitted_offsets(self.joints, world, self.skeleton), self.skeleton)
         return body.animated(rig, to_local(world, parents), self.joints[:, 0], self.fps)
+
+    def foot_locked(self) -> "Motion":
+        """The motion with rigid bones, and planted feet that neither slide, sink nor hover."""
+        from gambol.motion.foot_lock import lock_feet
+
+        return Motion.from_animation(lock_feet(self.animation(), self.skeleton), self.skeleton)

@@ -1,22 +1,26 @@
 """Reading motions from a user's file."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 from gambol.errors import InputError
 from gambol.motion import axes, body
-from gambol.motion.formats import arrays
+from gambol.motion.characters import read_armature
+from gambol.motion.formats import arrays, smpl
 from gambol.motion.formats.bvh import read_bvh
 from gambol.motion.limits import check_file, check_fps, one_of
 from gambol.motion.motion import Motion
 from gambol.motion.npy import read_npy
-from gambol.motion.skeleton import SKELETONS, Floats, Skeleton
+from gambol.motion.retarget import STANDARD_LEG_M, Binding
+from gambol.motion.rig import Animation
+from gambol.motion.skeleton import HUMANML3D, SKELETONS, Floats, Skeleton
 
 log = logging.getLogger(__name__)
 
-SUFFIXES = (".npy", ".bvh")
+SUFFIXES = (".npy", ".npz", ".bvh", ".glb", ".fbx")
 UNITS = {"m": "metres", "cm": "centimetres", "mm": "millimetres"}
 
 
@@ -53,7 +57,8 @@ class Reading:
     def read(self, path: Path) -> list[Motion]:
         """Every clip in the file, or the one at `index`."""
         check_file(path, SUFFIXES)
-        motions = self._read_npy(path) if path.suffix.lower() == ".npy" else self._read_rig(path)
+        readers = {".npy": self._read_npy, ".npz": self._read_npz}
+        motions = readers.get(path.suffix.lower(), self._read_rig)(path)
         if self.index is None:
             return motions
         if not 0 <= self.index < len(motions):
@@ -84,11 +89,39 @@ class Reading:
             joints = axes.z_up_to_y_up(joints)
         return joints
 
+    def _read_npz(self, path: Path) -> list[Motion]:
+        motion = smpl.read_npz(path)
+        joints = self._in_metres_y_up(motion.joints, motion.skeleton, path)
+        return [Motion(joints, self.fps or motion.fps)]
+
     def _read_rig(self, path: Path) -> list[Motion]:
-        animation = read_bvh(path)[1]
+        clips = [read_bvh(path)[1]] if path.suffix.lower() == ".bvh" else read_armature(path).clips
+        if not any(map(len, clips)):
+            raise InputError(f"{path} holds no animation. To put a motion on it, give it as --rig.")
+        return [self._from_animation(clip, path) for clip in clips]
+
+    def _from_animation(self, whole: Animation, path: Path) -> Motion:
+        fps = self.fps or whole.fps
+        check_fps(fps, f"Without --input-fps, the frame rate of {path}")
+        animation = whole.without_lead_pose()
+        if len(animation) < len(whole):
+            log.info("%s jumps after its first frame, a rest pose, which was left out.", path)
+        names = animation.rig.names
         for skeleton in SKELETONS.values():
-            if len(animation) and set(body.bone_names(skeleton)) == set(animation.rig.names):
-                order = [animation.rig.names.index(name) for name in body.bone_names(skeleton)]
-                joints = self._in_metres_y_up(animation.positions[:, order], skeleton, path)
-                return [Motion(joints, self.fps or animation.fps, skeleton)]
-        raise InputError(f"{path} holds no motion on Gambol's own skeleton.")
+            own = body.bone_names(skeleton)
+            # Gambol's own rig, perhaps under a file's root nodes, needs no folding.
+            if set(own) == set(names[-len(own) :]):
+                joints = animation.positions[:, [names.index(name) for name in own]]
+                with suppress(InputError):
+                    return Motion(self._in_metres_y_up(joints, skeleton, path), fps, skeleton)
+
+        binding = Binding(animation, path, Path(self.bone_map) if self.bone_map else None)
+        joints = binding.fold(animation)
+        # Rigs come in inches and stranger units too, which would pass for a child in centimetres.
+        legs_m = [binding.leg_length * unit_m for unit_m in axes.UNITS_M.values()]
+        if not self.units and not any(0.55 < leg_m < 1.2 for leg_m in legs_m):
+            log.info("%s has no known unit, so it was scaled to an adult. See --units.", path)
+            joints *= STANDARD_LEG_M / binding.leg_length
+        joints = self._in_metres_y_up(joints, HUMANML3D, path)
+        joints[..., 1] -= joints[..., 1].min()
+        return Motion(joints, fps)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gambol.motion.rotations import turn
+from gambol.motion.rotations import length, turn
 from gambol.motion.skeleton import Floats
 
 
@@ -49,6 +49,23 @@ class Animation:
 
     def __getitem__(self, frames: slice) -> "Animation":
         return Animation(self.rig, self.rotations[frames], self.translations[frames], self.fps)
+
+    def on(self, rig: Rig) -> "Animation":
+        """The same animation on a rig that lists these bones in another order, or among others."""
+        bones = [rig.names.index(name) for name in self.rig.names]
+        rotations = np.tile(rig.rest_rotations, (len(self), 1, 1, 1))
+        translations = np.tile(rig.offsets, (len(self), 1, 1))
+        rotations[:, bones], translations[:, bones] = self.rotations, self.translations
+        return Animation(rig, rotations, translations, self.fps)
+
+    def without_lead_pose(self) -> "Animation":
+        """Without a first frame that jumps to the second, like the T-pose that some tools add."""
+        if len(self) < 4:
+            return self
+        start = self[:12].positions
+        steps = length(np.diff(start, axis=0)).max(1)
+        size = length(np.ptp(start[1], axis=0))
+        return self[1:] if steps[0] > max(0.15 * size, 5 * steps[1:].max()) else self
 
     @cached_property
     def world_rotations(self) -> Floats:

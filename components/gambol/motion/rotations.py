@@ -104,10 +104,6 @@ def to_rotation_vectors(rotations: Floats) -> Floats:
     return unit(quaternions[..., 1:]) * angle[..., None]
 
 
-def from_rotation_vectors(vectors: Floats) -> Floats:
-    return about(unit(vectors), length(vectors))
-
-
 def from_euler(angles_rad: Floats, order: str) -> Floats:
     """[T, len(order)] intrinsic angles, as BVH lists them, to [T, 3, 3]."""
     rotations = np.tile(np.eye(3), (len(angles_rad), 1, 1))

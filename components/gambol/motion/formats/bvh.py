@@ -10,13 +10,13 @@ import numpy as np
 from gambol.errors import InputError
 from gambol.files import read_text
 from gambol.motion.body import children
+from gambol.motion.limits import MAX_BONES, check_animation_size
 from gambol.motion.rig import Animation, Rig
 from gambol.motion.rotations import from_euler, to_euler
 from gambol.motion.skeleton import Floats
 
 log = logging.getLogger(__name__)
 
-MAX_BONES = 2000
 _POSITIONS = ("Xposition", "Yposition", "Zposition")
 _CHANNELS = (*_POSITIONS, "Xrotation", "Yrotation", "Zrotation")
 # The axis on which a bone turns least goes in the middle, which keeps gimbal lock away.
@@ -55,11 +55,8 @@ def own_hierarchy(rig: Rig) -> Hierarchy:
 
 
 def write_bvh(hierarchy: Hierarchy, animation: Animation, path: Path) -> None:
-    """Write an animation whose rig has the hierarchy's bones, in any order."""
-    same = animation.rig is hierarchy.rig
     columns = []
-    for place, channels in enumerate(hierarchy.channels):
-        bone = place if same else animation.rig.names.index(hierarchy.rig.names[place])
+    for bone, channels in enumerate(hierarchy.channels):
         values = dict(zip(_POSITIONS, animation.translations[:, bone].T, strict=True))
         order = "".join(dict.fromkeys(_order(channels) + "XYZ"))
         angles = np.degrees(to_euler(animation.rotations[:, bone], order))
@@ -78,6 +75,7 @@ def read_bvh(path: Path) -> tuple[Hierarchy, Animation]:
     hierarchy = _parse_hierarchy(lines[:split], path)
     rig, width = hierarchy.rig, sum(map(len, hierarchy.channels))
     rows, fps = _parse_rows(lines, split, width, path) if split else (np.zeros((0, width)), 1.0)
+    check_animation_size(len(rows), len(rig.names), path)
     rotations = np.empty((len(rows), len(rig.names), 3, 3))
     translations = np.tile(rig.offsets, (len(rows), 1, 1))
     columns = iter(rows.T)

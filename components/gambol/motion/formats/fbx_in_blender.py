@@ -1,0 +1,32 @@
+"""Run by Blender's own Python: `blender --python THIS -- SOURCE TARGET FPS`."""
+
+import sys
+
+
+def main(source: str, target: str, fps: float) -> None:
+    import bpy
+    import numpy as np
+
+    # Blender 3.4's glTF add-on uses this alias, which its own NumPy may have dropped.
+    vars(np).setdefault("bool", bool)
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    if target.endswith(".glb"):
+        bpy.ops.import_scene.fbx(filepath=source)
+        bpy.ops.export_scene.gltf(filepath=target, export_frame_range=False)
+        return
+    render = bpy.context.scene.render
+    render.fps, render.fps_base = round(fps), round(fps) / fps
+    bpy.ops.import_scene.gltf(filepath=source)
+    bpy.ops.export_scene.fbx(
+        filepath=target,
+        add_leaf_bones=False,
+        bake_anim_use_nla_strips=False,
+        bake_anim_simplify_factor=0,
+        apply_scale_options="FBX_SCALE_ALL",
+        path_mode="COPY",
+        embed_textures=True,
+    )
+
+
+if __name__ == "__main__":
+    main(sys.argv[-3], sys.argv[-2], float(sys.argv[-1]))
