@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
 
+from gambol.data.rows import Rows, write_rows
 from gambol.motion.features import feature_blocks, feature_width
 from gambol.motion.skeleton import SKELETONS, Floats, Skeleton
 from gambol.versioned import read_versioned, write_versioned
@@ -15,34 +15,19 @@ FORMAT = 1
 SPLITS = ("train", "val", "test")
 
 
-class Motions:
-    """Every clip's raw features, mapped from one file, so that memory holds only what is read."""
+class Motions(Rows):
+    """Every clip's raw features, by name."""
 
     def __init__(self, folder: Path) -> None:
-        index = read_versioned(folder / "index.json", FORMAT)
-        self.skeleton = SKELETONS[index["skeleton"]]
-        self.synthetic: bool = index["synthetic"]
-        rows = np.memmap(folder / "features.f32", "<f4", "r")
-        self._rows = np.asarray(rows).reshape(-1, feature_width(self.skeleton))
-        edges = pairwise(accumulate(index["frames"].values(), initial=0))
-        self._clips = {name: slice(*edge) for name, edge in zip(index["frames"], edges, strict=True)}
+        super().__init__(folder)
+        self.skeleton = SKELETONS[self.about["skeleton"]]
+        self.synthetic: bool = self.about["synthetic"]
 
-    def __getitem__(self, clip: str) -> Floats:
-        return self._rows[self._clips[clip]]
 
-    @staticmethod
-    def write(
-        folder: Path, clips: Iterable[tuple[str, Floats]], skeleton: Skeleton, synthetic: bool
-    ) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        frames = {}
-        with (folder / "features.f32").open("wb") as file:
-            for name, features in clips:
-                file.write(np.ascontiguousarray(features, "<f4").data)
-                frames[name] = len(features)
-        write_versioned(
-            folder / "index.json", FORMAT, skeleton=skeleton.name, synthetic=synthetic, frames=frames
-        )
+def write_motions(
+    folder: Path, clips: Iterable[tuple[str, Floats]], skeleton: Skeleton, synthetic: bool
+) -> None:
+    write_rows(folder, clips, "<f4", skeleton=skeleton.name, synthetic=synthetic)
 
 
 @dataclass(frozen=True)

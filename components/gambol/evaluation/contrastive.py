@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -93,9 +94,9 @@ class ContrastiveEvaluator(Evaluator):
     def embed_motion_batch(self, motions: Sequence[Floats]) -> Tensor:
         return self.read_poses(*(t.to(self.mean.device) for t in self.pad_motions(motions)))
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, **about: Any) -> None:
         settings = self.settings.model_dump()
-        save_part(folder, self, kind="trained", settings=settings, skeleton=self.skeleton.name)
+        save_part(folder, self, kind="trained", settings=settings, skeleton=self.skeleton.name, **about)
 
     @classmethod
     def load(cls, folder: Path) -> "ContrastiveEvaluator":

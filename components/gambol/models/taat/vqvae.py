@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -104,8 +105,8 @@ class Vqvae(nn.Module):
                 results.update(zip(chosen, outputs, strict=True))
         return [results[place] for place in range(len(items))]
 
-    def save(self, folder: Path) -> None:
-        save_part(folder, self, settings=self.settings.model_dump(), skeleton=self.skeleton.name)
+    def save(self, folder: Path, **about: Any) -> None:
+        save_part(folder, self, settings=self.settings.model_dump(), skeleton=self.skeleton.name, **about)
 
     @classmethod
     def load(cls, folder: Path) -> "Vqvae":

@@ -1,0 +1,24 @@
+"""Drawing tokens so that each sample depends on its own seed alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+def uniform_noise(seeds: Sequence[int], steps: int) -> Tensor:
+    """[B, steps] in (0, 1], a row from each seed."""
+    rows = [np.random.default_rng(seed).random(steps, np.float32) for seed in seeds]
+    return 1 - torch.from_numpy(np.array(rows))
+
+
+def guided(with_text: Tensor, without_text: Tensor, guidance: float) -> Tensor:
+    """Classifier-free guidance. 1 gives `with_text` back."""
+    return without_text.lerp(with_text, guidance)
+
+
+def draw(logits: Tensor, noise: Tensor) -> Tensor:
+    """[B, classes] and [B] to [B], by inverting each row's distribution function."""
+    cumulative = logits.softmax(-1).cumsum(-1)
+    return torch.searchsorted(cumulative, noise[:, None] * cumulative[:, -1:])[:, 0]

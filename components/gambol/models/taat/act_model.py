@@ -1,0 +1,99 @@
+"""TAAT's Act model: a causal transformer that reads a text and writes motion codes."""
+
+import torch
+from torch import Tensor, nn
+
+from gambol.models.attention import Transformer, sinusoids
+from gambol.models.sampler import draw, guided
+from gambol.settings.act import ActSettings
+
+MAX_CODES = 50
+
+
+class _TextSlots(nn.Module):
+    """Pools the token states into a few vectors. A sentence's vector blurs sides and order."""
+
+    def __init__(self, settings: ActSettings, text_width: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(text_width, settings.width)
+        self.norm = nn.LayerNorm(settings.width)
+        self.queries = nn.Parameter(torch.randn(1, settings.text_slots, settings.width))
+        self.attention = nn.MultiheadAttention(settings.width, settings.heads, batch_first=True)
+
+    def forward(self, states: Tensor, present: Tensor) -> Tensor:
+        words = self.norm(self.project(states))
+        words = words + sinusoids(*words.shape[1:]).to(words)
+        queries = self.queries.expand(len(words), -1, -1)
+        return self.attention(queries, words, words, ~present, need_weights=False)[0]
+
+
+class ActModel(nn.Module):
+    def __init__(self, settings: ActSettings, codes: int, text_width: int) -> None:
+        super().__init__()
+        self.settings, self.end, self.text_width = settings, codes, text_width
+        width = settings.width
+        self.sentence = nn.Linear(text_width, width)
+        self.slots = _TextSlots(settings, text_width) if settings.text_slots else None
+        self.no_text = nn.Parameter(torch.zeros(1 + settings.text_slots, width))
+        self.codes = nn.Embedding(codes, width)
+        # Row 0 stays zero, and means that the length is open.
+        self.codes_left = nn.Embedding(MAX_CODES + 2, width, padding_idx=0)
+        nn.init.zeros_(self.codes_left.weight)
+        self.transformer = Transformer(settings)
+        self.head = nn.Linear(width, codes + 1, bias=False)
+
+    def prefix(self, states: Tensor, present: Tensor) -> Tensor:
+        """Text states [B, L, text width] to [B, 1 + text slots, width]."""
+        states = states.float()
+        sentence = self.sentence(states[:, :1])
+        return torch.cat([self.slots(states, present), sentence], 1) if self.slots else sentence
+
+    def forward(self, prefix: Tensor, codes: Tensor, lengths: Tensor) -> Tensor:
+        """Logits [B, T + 1, codes + 1] for each code of [B, T], and for what follows the last.
+
+        `lengths` is [B]: the number of codes that each sample is to have, or 0 for any.
+        """
+        places = torch.arange(codes.shape[1] + 1, device=codes.device)
+        steps = torch.cat([prefix[:, -1:], self._read_codes(codes, prefix)], 1)
+        steps = steps + self._countdown(lengths, places)
+        states = self.transformer(torch.cat([prefix[:, :-1], steps], 1))
+        return self.head(states[:, -len(places) :])
+
+    @torch.no_grad()
+    def sample(self, prefix: Tensor, lengths: Tensor, noise: Tensor, shortest: int) -> Tensor:
+        """[B, MAX_CODES] codes, with `end` after each sample's last. `noise` has that shape too."""
+        settings, device = self.settings, prefix.device
+        result = torch.full(noise.shape, self.end, device=device)
+        running = torch.arange(len(prefix), device=device)
+        copies = 1 if settings.guidance == 1 else 2
+        prefix = torch.cat([prefix, self.no_text.expand_as(prefix)][:copies])
+        cache = self.transformer.new_cache(len(prefix), prefix.shape[1] + MAX_CODES)
+        inputs, ended = prefix.clone(), torch.zeros_like(running, dtype=torch.bool)
+        for step, place in enumerate(torch.arange(MAX_CODES, device=device)[:, None]):
+            wanted = lengths[running]
+            inputs[:, -1:] += self._countdown(wanted.repeat(copies), place)
+            logits = self.head(self.transformer(inputs, cache=cache)[:, -1])
+            if copies == 2:
+                logits = guided(logits[: len(running)], logits[len(running) :], settings.guidance)
+            logits[(wanted > 0) | (step < shortest), self.end] = -torch.inf
+            codes = draw(logits / settings.temperature, noise[running, step])
+            ended |= codes == self.end
+            result[running, step] = codes.masked_fill(ended, self.end)
+            ended |= wanted == step + 1
+            if ended.all():
+                break
+            # Dropping rows copies the cache, which pays only once many have ended.
+            if 4 * ended.sum() >= len(running):
+                rows = (~ended).repeat(copies)
+                cache.keep(rows)
+                prefix, running, codes, ended = prefix[rows], *(t[~ended] for t in (running, codes, ended))
+            inputs = self._read_codes(codes.masked_fill(ended, 0).repeat(copies)[:, None], prefix)
+        return result
+
+    def _read_codes(self, codes: Tensor, prefix: Tensor) -> Tensor:
+        # Adding the text at every step spares a small model from learning to look back at it.
+        return self.codes(codes) + prefix.mean(1, keepdim=True) if self.slots else self.codes(codes)
+
+    def _countdown(self, lengths: Tensor, places: Tensor) -> Tensor:
+        left = (lengths[:, None] + 1 - places).clamp(min=0) * (lengths[:, None] > 0)
+        return self.codes_left(left)

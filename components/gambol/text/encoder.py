@@ -1,0 +1,81 @@
+"""A frozen pretrained text encoder: CLIP's text tower, or a BERT-like sentence model."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from huggingface_hub import hf_hub_download
+
+from gambol.errors import InputError
+from gambol.models.device import device_name
+from gambol.motion.skeleton import Floats
+from gambol.settings.embed import EmbedSettings
+
+log = logging.getLogger(__name__)
+
+_MAX_TOKENS = 77
+_BATCH = 128
+
+
+class TextEncoder:
+    """Maps each text to float16 [1 + tokens, width]: the sentence's vector, then each token's."""
+
+    def __init__(self, settings: EmbedSettings) -> None:
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        name, revision = settings.model, settings.revision
+        try:
+            if not Path(name).is_dir():
+                # A branch can move, so the commit that it names now is what gets recorded.
+                revision = Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
+            config = transformers.AutoConfig.from_pretrained(name, revision=revision)
+            self._is_clip = config.model_type == "clip"
+            loader: Any = transformers.AutoModel
+            if self._is_clip:
+                config.text_config.projection_dim = config.projection_dim
+                loader, config = transformers.CLIPTextModelWithProjection, config.text_config
+            model = loader.from_pretrained(name, revision=revision, config=config, dtype="float32")
+            self._tokeniser = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"Cannot load the text encoder {name}: {str(error).strip().splitlines()[0]} "
+                "Check the network, or set embed.model to a model or a folder that you can reach."
+            ) from error
+        self._model = model.eval().to(device_name())
+        self.settings = settings.model_copy(update={"revision": revision})
+
+    def __call__(self, texts: Sequence[str]) -> list[Floats]:
+        states = dict(self.stream(texts))
+        return [states[text] for text in texts]
+
+    def stream(self, texts: Sequence[str]) -> Iterator[tuple[str, Floats]]:
+        """Each distinct text with its states, short ones first, so that little is padding."""
+        distinct = sorted(set(texts), key=lambda text: (len(text), text))
+        for start in range(0, len(distinct), _BATCH):
+            batch = distinct[start : start + _BATCH]
+            yield from zip(batch, self._encode(batch), strict=True)
+
+    @torch.no_grad()
+    def _encode(self, texts: list[str]) -> list[Floats]:
+        tokens = self._tokeniser(
+            texts, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
+        )
+        for text, encoding in zip(texts, tokens.encodings, strict=True):
+            if encoding.overflowing:
+                unread = text[max(end for _, end in encoding.offsets) :].strip()
+                log.warning("Only %d tokens of a text are read. Cut: %.80r", _MAX_TOKENS, unread)
+        present = tokens["attention_mask"].to(self._model.device)
+        output = self._model(tokens["input_ids"].to(present.device), attention_mask=present)
+        words, counts = output.last_hidden_state, present.sum(1)
+        if self._is_clip:
+            sentences, words = output.text_embeds, self._model.text_projection(words)
+        else:
+            sentences = (words * present[..., None]).sum(1) / counts[:, None]
+        states = torch.cat([sentences[:, None], words], dim=1).cpu().numpy()
+        kept = 1 + counts.cpu().numpy() * self.settings.token_states
+        return [rows[:count].astype(np.float16) for rows, count in zip(states, kept, strict=True)]
