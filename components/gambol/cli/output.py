@@ -133,13 +133,13 @@ class Output:
         results = []
         for number, (motion, label, path) in enumerate(zip(motions, labels, paths, strict=True)):
             try:
-                motion, speed = self._export.prepare(motion)
+                motion, speeds = self._export.prepare(motion)
             except InputError as error:
                 raise InputError(f"{label!r}: {error}") from error
             files[path].append((label, motion))
             result = {"path": str(path), "label": label, "frames": len(motion), "fps": motion.fps}
             result |= {"seconds": motion.seconds, **(details[number] if details else {})}
-            results.append(result if speed is None else result | {"speed_m_s": round(speed, 3)})
+            results.append(result | speeds)
         for path, clips in files.items():
             self._export.write(clips, path)
         for line in map(json.dumps, results) if self._options.as_json else files:

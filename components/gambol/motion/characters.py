@@ -35,31 +35,31 @@ def animated_mannequin(clips: Clips) -> Glb:
 class BvhCharacter:
     def __init__(self, path: Path, bone_map: Path | None) -> None:
         self._hierarchy, sample = bvh.read_bvh(path)
-        self._binding = Binding(sample.without_lead_pose(), path, bone_map)
+        self.binding = Binding(sample.without_lead_pose(), path, bone_map)
         rig = self._hierarchy.rig
         stiff = [
             rig.names[bone]
-            for bone in self._binding.driven_bones()
+            for bone in self.binding.driven_bones()
             if sum("rotation" in channel for channel in self._hierarchy.channels[bone]) < 3
         ]
-        if stiff or not rig.movable[self._binding.travelling_bone()]:
+        if stiff or not rig.movable[self.binding.travelling_bone()]:
             raise InputError(
                 f"{path} lacks channels on {', '.join(stiff) or 'its root'}. Export it with three "
                 "rotations on each joint and three positions on the root."
             )
 
     def write(self, motion: Motion, path: Path) -> None:
-        bvh.write_bvh(self._hierarchy, self._binding.retarget(motion), path)
+        bvh.write_bvh(self._hierarchy, self.binding.retarget(motion), path)
 
 
 class SkinnedCharacter:
     def __init__(self, path: Path, bone_map: Path | None) -> None:
         self._armature = read_armature(path)
-        self._binding = Binding(self._armature.rig.at_rest(), path, bone_map)
+        self.binding = Binding(self._armature.rig.at_rest(), path, bone_map)
 
     def animated(self, clips: Clips) -> Glb:
         """The user's file with the clips put before its own, so that viewers play them first."""
-        armature, binding = deepcopy(self._armature), self._binding
+        armature, binding = deepcopy(self._armature), self.binding
         for number, (name, motion) in enumerate(clips):
             turned, moved = binding.driven_bones(), [binding.travelling_bone()]
             armature.add_clip(name, binding.retarget(motion), turned, moved, number)

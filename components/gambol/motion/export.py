@@ -10,7 +10,14 @@ from gambol.files import written_whole
 from gambol.motion import cycles
 from gambol.motion.characters import BvhCharacter, Clips, SkinnedCharacter, animated_mannequin
 from gambol.motion.formats import arrays, bvh, fbx, smpl
-from gambol.motion.limits import MAX_FRAMES, MAX_VIDEO_FRAMES, check_file, check_fps, one_of
+from gambol.motion.limits import (
+    MAX_FRAMES,
+    MAX_GIF_FPS,
+    MAX_VIDEO_FRAMES,
+    check_file,
+    check_fps,
+    one_of,
+)
 from gambol.motion.motion import Motion
 
 log = logging.getLogger(__name__)
@@ -73,28 +80,35 @@ class Export:
         kind = SkinnedCharacter if self.holds_many else BvhCharacter
         return kind(rig, Path(bone_map) if bone_map else None)
 
-    def prepare(self, motion: Motion) -> tuple[Motion, float | None]:
-        """The motion as the file will hold it, and the speed in m/s that `in_place` took out."""
+    def prepare(self, motion: Motion) -> tuple[Motion, dict[str, float]]:
+        """The motion as the file will hold it, and the speed that `in_place` took out."""
         # An array cannot record its rate, so by default it has its dataset's.
         fps = self._fps or (motion.skeleton.fps if self.suffix == ".npy" else motion.fps)
+        if self.suffix == ".gif" and fps > MAX_GIF_FPS:
+            log.info("A GIF plays at most %d frames a second, so it has that rate.", MAX_GIF_FPS)
+            fps = MAX_GIF_FPS
         limit = MAX_VIDEO_FRAMES if self.suffix in _VIDEOS else MAX_FRAMES
         if motion.seconds * fps > limit:
             raise InputError(
                 f"{motion.seconds:.0f} s at {fps:g} fps is over the limit of {limit:,} frames for "
                 f"{self.suffix}. Split the motion, or lower --fps."
             )
-        motion, speed = motion.resampled(fps), None
+        motion, speeds = motion.resampled(fps), {}
         if self._foot_lock:
             motion = motion.foot_locked()
         if self._loop:
             motion = cycles.looped(motion)
         if self._in_place:
             motion, speed = cycles.in_place(motion, is_loop=self._loop)
-            log.info("Took out the travel. Move the character at %.2f m/s.", speed)
+            speeds["speed_m_s"], unit = round(speed, 3), "m/s"
+            if self._character:
+                speed *= self._character.binding.stride_scale(motion)
+                speeds["rig_units_per_s"], unit = round(speed, 3), "of its own units a second"
+            log.info("Took out the travel. Move the character at %.2f %s.", speed, unit)
         # Keyframes and features span the step into the closing frame. Lists of frames repeat it.
         if self._loop and not (self._features or self.suffix in (".bvh", *_SCENES)):
             motion = motion[:-1]
-        return motion, speed
+        return motion, speeds
 
     def check_place(self, path: Path, inputs: Sequence[Path] = ()) -> None:
         """Refuse a path that is a folder, the rig, or one of the other inputs."""

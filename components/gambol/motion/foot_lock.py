@@ -12,8 +12,8 @@ from gambol.motion.skeleton import Floats, Skeleton
 
 _CONTACT_HEIGHT_M = 0.06
 _STILL_M_S = 0.35
-_FASTEST_SLIP_M_S = 1.5
-_CLEARANCE_M = 0.055
+_FASTEST_SLIP_M_S = 2.0
+_CLEARANCE_M = 0.06
 _MAX_SHIFT_M = 0.15
 
 
@@ -27,15 +27,16 @@ def lock_feet(animation: Animation, skeleton: Skeleton) -> Animation:
     rest = animation.rig.at_rest().positions[0, :, 1]
     heels = joints[:, legs[:, 2], 1] - (rest[legs[:, 2]] - rest[tips])
     soles = np.minimum(joints[:, tips, 1], heels)
-    planted = _planted(joints[:, tips], soles, fps)
-    joints[..., ::2] -= _glide(joints[:, tips, ::2], planted, fps)[:, None]
+    joints[..., ::2] -= _glide(joints[:, 0], joints[:, tips], soles, fps)[:, None]
 
     toes = joints[:, tips]
+    planted = _planted(toes[..., ::2], soles, fps)
     shifts = np.stack([_pinning(toes[:, n], soles[:, n], planted[:, n], fps) for n in (0, 1)], 1)
     # A foot that travels is lifted clear of the floor, and none goes under it.
     speed = length(velocities((toes + shifts)[..., ::2], fps))
     lift = _CLEARANCE_M * ramp(speed, 0.15, 0.6) * ~planted
-    shifts[..., 1] = np.maximum(shifts[..., 1], np.maximum(lift - toes[..., 1], -soles))
+    rise = smoothed(np.maximum(shifts[..., 1], lift - toes[..., 1]), 0.05 * fps)
+    shifts[..., 1] = np.max([rise, 0.85 * lift - toes[..., 1], -soles], axis=0)
 
     world = animation.world_rotations.copy()
     goals = joints[:, legs[:, 2]] + shifts
@@ -52,19 +53,28 @@ def _hover(lowest: Floats, fps: float) -> Floats:
 
 
 def _planted(toes: Floats, soles: Floats, fps: float) -> NDArray[np.bool_]:
-    """[T, 2]: a low foot is planted if it is still, or slips while the other one takes a step."""
-    speed = length(velocities(toes[..., ::2], fps))
-    supporting = (speed < 0.5 * speed[:, ::-1]) & (speed < _FASTEST_SLIP_M_S)
+    """[T, 2]: a low foot is planted if it is still, or slips while it bears the weight."""
+    speed = length(velocities(toes, fps))
+    # A centimetre of height counts for as much as 0.2 m/s of speed.
+    lightness = speed + 20 * soles
+    supporting = (lightness <= lightness[:, ::-1]) & (lightness < _FASTEST_SLIP_M_S)
     rising = np.abs(velocities(soles, fps)) > 0.5
     planted = (soles < _CONTACT_HEIGHT_M) & ~rising & ((speed < _STILL_M_S) | supporting)
-    return windows(planted, max(1, round(0.04 * fps))).mean(-1) > 0.5
+    return windows(planted.astype(float), max(1, round(0.04 * fps))).mean(-1) > 0.5
 
 
-def _glide(toes: Floats, planted: NDArray[np.bool_], fps: float) -> Floats:
+def _glide(hips: Floats, toes: Floats, soles: Floats, fps: float) -> Floats:
     """[T, 2]: how far the planted feet have slid over the ground, with the body on them."""
-    held = (planted[1:] & planted[:-1])[..., None]
-    steps = (np.diff(toes, axis=0) * held).sum(1) / np.maximum(held.sum(1), 1)
-    return smoothed(np.concatenate([np.zeros((1, 2)), steps]), 0.2 * fps).cumsum(0)
+    toes, glide = toes[..., ::2], np.zeros((len(toes), 2))
+    # Travel is part of what was asked for, so only a share of it may go.
+    limit = (0.1 + 0.3 * smoothed(length(velocities(hips[:, ::2], fps)), 0.2 * fps)) / fps
+    for _ in range(2):  # Once the worst of a glide is gone, more of the contacts show.
+        planted = _planted(toes - glide[:, None], soles, fps)
+        held = (planted[1:] & planted[:-1])[..., None]
+        steps = (np.diff(toes, axis=0) * held).sum(1) / np.maximum(held.sum(1), 1)
+        steps = smoothed(np.concatenate([np.zeros((1, 2)), steps]), 0.2 * fps)
+        glide = (steps * (limit / np.maximum(length(steps), limit))[:, None]).cumsum(0)
+    return glide
 
 
 def _pinning(toe: Floats, sole: Floats, planted: NDArray[np.bool_], fps: float) -> Floats:

@@ -23,6 +23,8 @@ from gambol.motion.rotations import (
 )
 from gambol.motion.skeleton import Floats, Skeleton
 
+_MAX_JERK_RAD = np.radians(12)
+"""How far a limb's twist may stray from its course over the nearest frames."""
 _LONG_BONES = ("spine2", "shoulder", "elbow", "wrist", "knee", "ankle")
 
 
@@ -86,8 +88,12 @@ def limb_rotations(joints: Floats, limb: Limb, trunk: Floats, fps: float) -> tup
     limits_deg = (130, 80) if limb.is_leg else (178, 135)
     trust = ramp(bend_deg, 6, 35) * ramp(np.degrees(np.abs(twist)), *limits_deg)
     nearby = smoothed(trust * twist, 0.15 * fps) / (smoothed(trust, 0.15 * fps) + 0.05)
-    top = relaxed @ about(along, trust * twist + (1 - trust) * nearby)
-    return top, aimed(top, along, lower)
+    twist = trust * twist + (1 - trust) * nearby
+    steady = smoothed(twist, 0.1 * fps)
+    top = relaxed @ about(along, steady + np.clip(twist - steady, -_MAX_JERK_RAD, _MAX_JERK_RAD))
+    # The smallest turn is unsteady in a limb folded flat, so most of that turn goes on the hinge.
+    folded = about(np.cross(along, bends_to), np.radians(2 * np.maximum(bend_deg - 90, 0)))
+    return top, aimed(top @ folded, along, lower)
 
 
 def reach(legs: Floats, goals: Floats, hinges: Floats, fps: float) -> tuple[Floats, Floats]:
@@ -114,8 +120,10 @@ def reach(legs: Floats, goals: Floats, hinges: Floats, fps: float) -> tuple[Floa
     span = np.clip(length(new), np.abs(thigh - shin) + 1e-9, longest)
     along = (thigh**2 - shin**2 + span**2) / (2 * span)
     out = np.sqrt(np.maximum(thigh**2 - along**2, 0))
-    # The knee keeps pointing its own way. A straight one points where its hinge lets it.
-    pointing = perpendicular(unit(old), bones[:, :, 0] + 0.02 * np.cross(old, hinges))
+    # The knee keeps its own bend, and any more goes the way that its hinge allows.
+    bend = bones[:, :, 0] - dot(bones[:, :, 0], unit(old))[..., None] * unit(old)
+    more = 2 * np.maximum(out - length(bend), 0) + 0.01 * thigh
+    pointing = perpendicular(unit(old), bend + more[..., None] * np.cross(unit(old), hinges))
     knee = along[..., None] * unit(new) + out[..., None] * turn(arc(old, new), pointing)
     return drop, arc(bones, np.stack([knee, span[..., None] * unit(new) - knee], axis=2))
 

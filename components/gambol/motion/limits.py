@@ -6,6 +6,8 @@ from pathlib import Path
 from gambol.errors import InputError
 
 FPS_RANGE = (1, 1000)
+MAX_GIF_FPS = 50
+"""Browsers slow down a GIF that is any faster."""
 MAX_FRAMES = 100_000
 MAX_VIDEO_FRAMES = 10_000
 MAX_BONES = 2000

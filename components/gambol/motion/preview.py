@@ -17,7 +17,7 @@ Colour = tuple[int, ...]
 
 SIZE = 400
 _SKY, _TILES, _SHADOW = (244, 245, 248), ((226, 229, 235), (211, 215, 224)), (172, 178, 192)
-_COLOURS = {"left": (240, 138, 60), "right": (58, 140, 222), "": (122, 132, 152)}
+_COLOURS: dict[str, Colour] = {"left": (240, 138, 60), "right": (58, 140, 222), "": (122, 132, 152)}
 # Radii in metres at the start and the end of the bone that leads to each joint.
 _RADII = {
     "hip": (0.085, 0.078),

@@ -82,7 +82,9 @@ class Binding:
             level = basis(up, trunk[flat, :, 0])
             self._in_t_pose[foot] = mean_rotation(level[:, None].mT @ theirs[flat][:, foot])
             ahead = dot(joints[flat, leg.tip] - joints[flat, leg.end], level[..., 2]).mean()
-            below = max(heights[flat, 0].mean() - floor, 0.05 * self.leg_length)
+            # Captured frames may hover, so there the floor is wherever the flat foot is.
+            sole = heights[flat, 1].mean() if standing is None else floor
+            below = max(heights[flat, 0].mean() - sole, 0.05 * self.leg_length)
             self._ankle_to_ball[side] = (0, -below, max(ahead, 0.1 * self.leg_length))
 
     def retarget(self, motion: Motion) -> Animation:
@@ -91,7 +93,7 @@ class Binding:
         index = {name: joint for joint, name in enumerate(skeleton.joint_names)}
         chest = body.chest(skeleton)
         ours = source.world_rotations[:, [index.get(name, chest) for name in _NAMES]]
-        scale = self.leg_length / body.leg_length(source.positions, skeleton)
+        scale = self.stride_scale(motion)
         hips = scale * source.positions[:, body.leg_joints(skeleton)[:, 0]]
         balls = scale * source.positions[:, [leg.tip for leg in body.legs(skeleton)]]
         # Feet stand as much wider apart as the hips are, measured across the planted foot itself.
@@ -106,6 +108,10 @@ class Binding:
         drop, turns = reach(legs + shift[:, None, None], goals, hinges, motion.fps)
         ours[:, _LEGS[:, :2]] = turns @ ours[:, _LEGS[:, :2]]
         return self._posed(ours, motion.fps, (shift - drop[:, None] * Y) @ self._axes.T)
+
+    def stride_scale(self, motion: Motion) -> float:
+        """How far the rig travels, in its own units, for each metre of the motion."""
+        return self.leg_length / max(body.leg_length(motion.joints, motion.skeleton), 1e-6)
 
     def travelling_bone(self) -> int:
         """The hips, or the nearest bone above them whose position the file can animate."""

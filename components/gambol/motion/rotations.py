@@ -46,7 +46,7 @@ def basis(up: Floats, left: Floats) -> Floats:
 def arc(start: Floats, end: Floats) -> Floats:
     """The smallest rotation from one direction to another."""
     start, end = np.broadcast_arrays(unit(start), unit(end))
-    halfway = start + end
+    halfway: Floats = start + end
     if (length(halfway) <= _TINY).any():
         halfway = unit(halfway, perpendicular(start, Z))
     parts = [dot(start, halfway)[..., None], np.cross(start, halfway)]

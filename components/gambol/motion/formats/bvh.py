@@ -168,7 +168,7 @@ def _parse_rows(lines: list[str], split: int, width: int, path: Path) -> tuple[F
         raise InputError(
             f"{path} lacks 'Frames:' and 'Frame Time:' after MOTION. Export the file again."
         ) from error
-    rows = []
+    rows: list[Floats] = []
     for number, line in numbered[2:]:
         words = line.split()
         if number == numbered[-1][0] and len(words) < width and rows:

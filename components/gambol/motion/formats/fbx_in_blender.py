@@ -1,6 +1,7 @@
 """Run by Blender's own Python: `blender --python THIS -- SOURCE TARGET FPS`."""
 
 import sys
+from pathlib import Path
 
 
 def main(source: str, target: str, fps: float) -> None:
@@ -17,6 +18,13 @@ def main(source: str, target: str, fps: float) -> None:
     render = bpy.context.scene.render
     render.fps, render.fps_base = round(fps), round(fps) / fps
     bpy.ops.import_scene.gltf(filepath=source)
+    # FBX embeds only the textures that are files.
+    for number, image in enumerate(bpy.data.images):
+        if image.packed_file:
+            suffix = ".png" if image.packed_file.data.startswith(b"\x89PNG") else ".jpg"
+            file = Path(target).with_name(f"texture{number}{suffix}")
+            file.write_bytes(image.packed_file.data)
+            image.filepath_raw = str(file)
     bpy.ops.export_scene.fbx(
         filepath=target,
         add_leaf_bones=False,

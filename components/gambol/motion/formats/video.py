@@ -1,6 +1,5 @@
 """GIF and MP4 previews, at real speed."""
 
-import logging
 import subprocess
 from pathlib import Path
 
@@ -11,16 +10,8 @@ from gambol.errors import InputError
 from gambol.motion.motion import Motion
 from gambol.motion.preview import SIZE, palette, render_frames
 
-log = logging.getLogger(__name__)
-
-MAX_GIF_FPS = 50
-"""Browsers slow down a GIF that is any faster."""
-
 
 def write_gif(motion: Motion, path: Path) -> None:
-    if motion.fps > MAX_GIF_FPS:
-        log.info("A GIF plays at most %d frames a second, so it has that rate.", MAX_GIF_FPS)
-        motion = motion.resampled(MAX_GIF_FPS)
     colours = palette()
     frames = (
         frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in render_frames(motion)
