@@ -1,1 +1,27 @@
-"""Gambol turns words into human motion."""
+"""Gambol turns words into human motion.
+
+>>> import gambol
+>>> gambol.load().generate("a person waves").save("wave.gif")
+"""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gambol.api import Gambol, load
+    from gambol.errors import InputError
+    from gambol.motion.motion import Motion
+
+__all__ = ["Gambol", "InputError", "Motion", "load"]
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+# Loaded on first use: importing stays quick, and no stage's fingerprint takes these in.
+_HOMES = {"Gambol": "api", "load": "api", "InputError": "errors", "Motion": "motion.motion"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gambol' has no attribute {name!r}")
+    return getattr(import_module(f"gambol.{_HOMES[name]}"), name)

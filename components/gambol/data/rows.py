@@ -13,7 +13,9 @@ from gambol.versioned import read_versioned, write_versioned
 FORMAT = 1
 
 
-def write_rows(folder: Path, arrays: Iterable[tuple[str, Floats]], dtype: str, **about: Any) -> None:
+def write_rows(
+    folder: Path, arrays: Iterable[tuple[str, Floats]], dtype: str, **about: Any
+) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     lengths = {}
     with (folder / "rows.bin").open("wb") as file:

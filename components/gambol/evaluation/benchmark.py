@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gambol.data.corpus import Corpus
+from gambol.data.embeddings import Embeddings
 from gambol.errors import InputError
 from gambol.evaluation.contrastive import ContrastiveEvaluator
 from gambol.evaluation.evaluator import Evaluator
@@ -25,11 +26,11 @@ from gambol.motion.features import feature_width, features_to_joints
 from gambol.motion.skeleton import Floats
 from gambol.progress import Progress
 from gambol.settings.evaluation import EvaluationSettings
-from gambol.text.embeddings import Embeddings
 
 Source = Callable[[Sequence[Request]], list[Floats]]
 Codec = Callable[[Sequence[Floats]], list[Floats]]
 
+FORMAT = 1
 _MIN_SAMPLES = 4
 _REQUESTS_AT_ONCE = 512
 
@@ -59,24 +60,31 @@ class Benchmark:
             f"{lengths.start} to {lengths.stop - 1} frames, and scores need {_MIN_SAMPLES}."
         )
 
-    def score(self, name: str, source: Source, codec: Codec | None = None) -> dict[str, Any]:
+    def score(
+        self, name: str, source: Source, codec: Codec | None = None, passes: int | None = None
+    ) -> dict[str, Any]:
         """The report, with `source` as the row `name`. `codec` adds a `reconstructed` row."""
         protocol, settings = self.protocol, self.protocol.settings
+        passes = passes or settings.passes
         if self.refusal:
             return {"notes": [self.refusal], "scores": {}}
         kind = read_part(self._artifacts / "evaluator")["kind"]
         kinds = {"trained": ContrastiveEvaluator.load, "published": PublishedEvaluator.load}
         evaluator: Evaluator = kinds[kind](self._artifacts / "evaluator")
-        nearest = NearestCaption(protocol.corpus.samples("train"), Embeddings(self._artifacts / "embed"))
-        rows: dict[str, Scores] = defaultdict(lambda: Scores(self.skeleton, protocol.pool, settings.seed))
-        progress = Progress(settings.passes * len(protocol.draw(0).requests), "motions")
+        nearest = NearestCaption(
+            protocol.corpus.samples("train"), Embeddings(self._artifacts / "embed")
+        )
+        rows: dict[str, Scores] = defaultdict(
+            lambda: Scores(self.skeleton, protocol.pool, settings.seed)
+        )
+        progress = Progress(passes * len(protocol.draw(0).requests), "motions")
 
         def produce(requests: Sequence[Request]) -> list[Floats]:
             motions = self._checked(source(requests), requests, name)
             progress.advance(len(requests))
             return motions
 
-        for number in range(settings.passes):
+        for number in range(passes):
             drawn = protocol.draw(number)
             others = {"real": drawn.real} | ({"reconstructed": codec(drawn.real)} if codec else {})
             others["nearest_caption"] = nearest([caption.text for caption in drawn.captions])
@@ -90,18 +98,22 @@ class Benchmark:
                 "hash": self._split_hash(),
                 "samples": len(protocol.samples),
                 "pool": protocol.pool,
-                "passes": settings.passes,
+                "passes": passes,
             },
             "notes": self._notes(kind),
             "scores": {row: scores.figures() for row, scores in rows.items()},
         }
 
-    def _checked(self, motions: list[Floats], requests: Sequence[Request], name: str) -> list[Floats]:
+    def _checked(
+        self, motions: list[Floats], requests: Sequence[Request], name: str
+    ) -> list[Floats]:
         width = feature_width(self.skeleton)
         motions = [np.asarray(motion, np.float32) for motion in motions]
         sound = all(m.shape[1:] == (width,) and len(m) and np.isfinite(m).all() for m in motions)
         if not sound or len(motions) != len(requests):
-            raise InputError(f"{name} must give one finite (frames, {width}) array for each request.")
+            raise InputError(
+                f"{name} must give one finite (frames, {width}) array for each request."
+            )
         return motions
 
     def _add_joint_error(self, scores: Scores, codec: Codec) -> None:

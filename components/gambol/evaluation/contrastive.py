@@ -96,7 +96,9 @@ class ContrastiveEvaluator(Evaluator):
 
     def save(self, folder: Path, **about: Any) -> None:
         settings = self.settings.model_dump()
-        save_part(folder, self, kind="trained", settings=settings, skeleton=self.skeleton.name, **about)
+        save_part(
+            folder, self, kind="trained", settings=settings, skeleton=self.skeleton.name, **about
+        )
 
     @classmethod
     def load(cls, folder: Path) -> "ContrastiveEvaluator":

@@ -43,7 +43,10 @@ class _Recurrent(nn.Module):
         self.gru = nn.GRU(width, width, batch_first=True, bidirectional=True)
         self.hidden = nn.Parameter(torch.zeros(2, 1, width))
         self.output_net = nn.Sequential(
-            nn.Linear(2 * width, width), nn.LayerNorm(width), nn.LeakyReLU(0.2), nn.Linear(width, 512)
+            nn.Linear(2 * width, width),
+            nn.LayerNorm(width),
+            nn.LeakyReLU(0.2),
+            nn.Linear(width, 512),
         )
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:

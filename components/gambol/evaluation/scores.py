@@ -75,7 +75,9 @@ class Scores:
         rng = np.random.default_rng(self._seed)
 
         def measure(real: Floats, motions: Floats) -> NDArray:
-            return np.array([metrics.frechet_distance(real, motions), metrics.diversity(motions, rng)])
+            return np.array(
+                [metrics.frechet_distance(real, motions), metrics.diversity(motions, rng)]
+            )
 
         by_pass, deviations = [], []
         for clips, real, motions in self._embeddings:

@@ -7,8 +7,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import nn
 
+from gambol.device import device_name
 from gambol.errors import InputError
-from gambol.models.device import device_name
 from gambol.versioned import read_versioned, write_versioned
 
 FORMAT = 1

@@ -54,8 +54,8 @@ def _cached_model() -> Path:
 async def _download(prefix: Path) -> None:
     """The model is no pip package, but conda-forge has it, and rattler needs no conda."""
     from rattler import Gateway
-    from rattler.package_streaming import download_and_extract
     from rattler.networking import Client
+    from rattler.package_streaming import download_and_extract
 
     spec = f"spacy-model-{_MODEL}=={_MODEL_VERSION}"
     (records,) = await Gateway().query(["conda-forge"], ["noarch"], [spec], recursive=False)

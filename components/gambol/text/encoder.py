@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
 
+from gambol.device import device_name
 from gambol.errors import InputError
-from gambol.models.device import device_name
 from gambol.motion.skeleton import Floats
 from gambol.settings.embed import EmbedSettings
 

@@ -11,7 +11,7 @@ import lightning
 import numpy as np
 from lightning.pytorch import Callback, LightningModule, Trainer
 
-from gambol.models.device import device_name
+from gambol.device import device_name
 from gambol.progress import Progress
 from gambol.training.job import Job
 

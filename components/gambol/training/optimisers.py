@@ -65,5 +65,9 @@ def build_optimiser(model: nn.Module, schedule: Schedule) -> torch.optim.Optimiz
         for muon in (True, False)
     ]
     return MuonWithAdamW(
-        groups, schedule.learning_rate, schedule.betas, weight_decay=schedule.weight_decay, fused=True
+        groups,
+        schedule.learning_rate,
+        schedule.betas,
+        weight_decay=schedule.weight_decay,
+        fused=True,
     )

@@ -8,6 +8,7 @@ import numpy as np
 
 from gambol.data.starter.actions import ACTIONS
 from gambol.data.starter.captions import describe, mirror_caption
+from gambol.errors import InputError
 from gambol.files import written_whole
 
 _NOTICE = (
@@ -22,7 +23,7 @@ _SPLITS = ("train", "val", "test")
 def write_starter_corpus(folder: Path, clips_per_action: int, seed: int) -> None:
     """Write that many clips of every action, each with its mirror, in place of `folder`."""
     if clips_per_action < len(_SPLITS):
-        raise ValueError(
+        raise InputError(
             f"clips_per_action is {clips_per_action}, but every split needs a clip of each action. "
             f"Set it to {len(_SPLITS)} or more."
         )

@@ -33,7 +33,8 @@ class ActJob(Job):
         # Starting a frame or two later gives other codes for the same motion: more data for free.
         shifts = range(FRAMES_PER_CODE if model.settings.shifted_codes else 1)
         self._codes = [
-            vqvae.encode([_shifted(sample.features, shift) for sample in samples]) for shift in shifts
+            vqvae.encode([_shifted(sample.features, shift) for sample in samples])
+            for shift in shifts
         ]
 
     def batch(self, step: int, rng: np.random.Generator) -> Batch:
@@ -65,7 +66,9 @@ class ActJob(Job):
         prefix = self.model.prefix(batch["states"], batch["words_present"])
         prefix = self.model.no_text.where(batch["no_text"][:, None, None], prefix)
         logits = self.model(prefix, batch["codes"], batch["lengths"])
-        return cross_entropy(logits.flatten(0, 1), batch["targets"].flatten(), ignore_index=_PADDING)
+        return cross_entropy(
+            logits.flatten(0, 1), batch["targets"].flatten(), ignore_index=_PADDING
+        )
 
 
 def _shifted(features: Floats, shift: int) -> Floats:

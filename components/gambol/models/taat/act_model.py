@@ -86,7 +86,10 @@ class ActModel(nn.Module):
             if 4 * ended.sum() >= len(running):
                 rows = (~ended).repeat(copies)
                 cache.keep(rows)
-                prefix, running, codes, ended = prefix[rows], *(t[~ended] for t in (running, codes, ended))
+                prefix, running, codes, ended = (
+                    prefix[rows],
+                    *(t[~ended] for t in (running, codes, ended)),
+                )
             inputs = self._read_codes(codes.masked_fill(ended, 0).repeat(copies)[:, None], prefix)
         return result
 

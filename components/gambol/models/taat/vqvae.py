@@ -87,11 +87,17 @@ class Vqvae(nn.Module):
     def decode(self, codes: Sequence[Codes]) -> list[Floats]:
         """Codes to raw features, four frames for each."""
         return self._by_length(
-            codes, lambda batch: self.decoder(self.quantiser.codebook[batch].mT).mT * self.std + self.mean
+            codes,
+            lambda batch: self.decoder(self.quantiser.codebook[batch].mT).mT * self.std + self.mean,
         )
 
+    def reconstruct(self, clips: Sequence[Floats]) -> list[Floats]:
+        return self.decode(self.encode(clips))
+
     @torch.no_grad()
-    def _by_length(self, items: Sequence[NDArray], work: Callable[[Tensor], Tensor]) -> list[NDArray]:
+    def _by_length(
+        self, items: Sequence[NDArray], work: Callable[[Tensor], Tensor]
+    ) -> list[NDArray]:
         """Batch only equal lengths, since padding would reach the last frames."""
         places = defaultdict(list)
         for place, item in enumerate(items):
@@ -106,9 +112,13 @@ class Vqvae(nn.Module):
         return [results[place] for place in range(len(items))]
 
     def save(self, folder: Path, **about: Any) -> None:
-        save_part(folder, self, settings=self.settings.model_dump(), skeleton=self.skeleton.name, **about)
+        save_part(
+            folder, self, settings=self.settings.model_dump(), skeleton=self.skeleton.name, **about
+        )
 
     @classmethod
     def load(cls, folder: Path) -> "Vqvae":
         part = read_part(folder)
-        return load_weights(folder, cls(VqvaeSettings(**part["settings"]), SKELETONS[part["skeleton"]]))
+        return load_weights(
+            folder, cls(VqvaeSettings(**part["settings"]), SKELETONS[part["skeleton"]])
+        )

@@ -45,7 +45,8 @@ class VqvaeJob(Job):
         positions = blocks["positions"]
         loss = (
             smooth_l1_loss(output, target)
-            + settings.position_weight * smooth_l1_loss(output[..., positions], target[..., positions])
+            + settings.position_weight
+            * smooth_l1_loss(output[..., positions], target[..., positions])
             + settings.commitment_weight * commitment
         )
         if settings.joint_weight:

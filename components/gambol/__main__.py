@@ -1,0 +1,3 @@
+from gambol.cli.main import main
+
+main()

@@ -1,0 +1,119 @@
+"""The Python interface."""
+
+import logging
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, overload
+
+from gambol.bundle import Bundle
+from gambol.errors import InputError
+from gambol.motion.features import face_forward, features_to_joints
+from gambol.motion.motion import Motion
+from gambol.motion.skeleton import Floats
+from gambol.progress import Progress
+from gambol.text.prompts import clean_prompt, warn_of_limits
+from gambol.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gambol.models.generator import Generator
+    from gambol.text.encoder import TextEncoder
+
+log = logging.getLogger(__name__)
+
+_PROMPTS_AT_ONCE = 256
+
+
+def load(bundle: str | PathLike[str] | None = None) -> "Gambol":
+    """Open a bundle, by default the current one of the workspace that holds the current folder."""
+    if bundle is None:
+        workspace = Workspace.around(Path.cwd())
+        bundle = workspace.current_bundle() if workspace else None
+    if bundle is None:
+        raise InputError(
+            "There is no trained model here. Name a bundle, or make one: `gambol init DIR`, "
+            "then `gambol run` in DIR."
+        )
+    opened = Gambol(Bundle(Path(bundle).absolute()))
+    log.info("Using the bundle %s", bundle)
+    return opened
+
+
+class Gambol:
+    """A bundle's models. Each loads when it is first used, and then stays loaded."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self._generators: dict[str, Generator] = {}
+
+    @overload
+    def generate(
+        self, texts: str, seconds: float | None = ..., *, seed: int = ..., model: str = ...
+    ) -> Motion: ...
+    @overload
+    def generate(
+        self, texts: list[str], seconds: float | None = ..., *, seed: int = ..., model: str = ...
+    ) -> list[Motion]: ...
+    def generate(
+        self,
+        texts: str | Sequence[str],
+        seconds: float | None = None,
+        *,
+        seed: int = 0,
+        model: str = "act",
+    ) -> Motion | list[Motion]:
+        """One motion for a text, or a list for a list. Text number n gets the seed `seed + n`.
+
+        Each starts at the origin, facing +Z. Without `seconds`, the model decides the length.
+        """
+        batch = [texts] if isinstance(texts, str) else list(texts)
+        motions = list(self._motions(batch, seconds, seed, model))
+        return motions[0] if isinstance(texts, str) else motions
+
+    def generator(self, name: str) -> "Generator":
+        if name not in self.bundle.generators:
+            have = ", ".join(self.bundle.generators) or "none"
+            raise InputError(f"{self.bundle.folder} has no model {name!r}. It has: {have}.")
+        if name not in self._generators:
+            folder, vqvae = self.bundle.part(f"models/{name}"), self.bundle.part("vqvae")
+            from gambol.models.generator import Context, import_generator
+
+            # A researcher's generator may be a module in their workspace.
+            if workspace := Workspace.around(Path.cwd()):
+                sys.path.append(str(workspace.root))
+            kind = import_generator(self.bundle.generators[name])
+            self._generators[name] = kind(Context(folder, self.bundle.skeleton, self._embed, vqvae))
+        return self._generators[name]
+
+    def _motions(
+        self, texts: list[str], seconds: float | None, seed: int, model: str
+    ) -> Iterator[Motion]:
+        prompts, skeleton = [clean_prompt(text) for text in texts], self.bundle.skeleton
+        if seconds is not None and not 1 / skeleton.fps <= seconds < float("inf"):
+            raise InputError(f"The length must be {1 / skeleton.fps:g} s or more, not {seconds:g}.")
+        if seed < 0:
+            raise InputError(f"The seed must be 0 or more, not {seed}.")
+        generator = self.generator(model)
+        from gambol.models.generator import Request
+
+        frames = None if seconds is None else round(seconds * skeleton.fps)
+        requests = [Request(prompt, seed + n, frames) for n, prompt in enumerate(prompts)]
+        warn_of_limits(prompts, self.bundle.vocabulary)
+        progress = Progress(len(requests), "motions")
+        for start in range(0, len(requests), _PROMPTS_AT_ONCE):
+            for features in generator.generate(requests[start : start + _PROMPTS_AT_ONCE]):
+                joints = face_forward(features_to_joints(features, skeleton), skeleton)
+                yield Motion(joints, skeleton.fps, skeleton)
+                progress.advance()
+
+    def _embed(self, texts: Sequence[str]) -> list[Floats]:
+        return self._text_encoder(texts)
+
+    @cached_property
+    def _text_encoder(self) -> "TextEncoder":
+        from gambol.settings.embed import EmbedSettings
+        from gambol.text.encoder import TextEncoder
+
+        return TextEncoder(EmbedSettings(**self.bundle.text_encoder))

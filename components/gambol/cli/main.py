@@ -1,0 +1,33 @@
+"""The `gambol` command. Each subcommand imports what it needs only when it runs."""
+
+import logging
+import sys
+
+import typer
+
+from gambol.cli.convert import convert
+from gambol.cli.evaluate import evaluate
+from gambol.cli.generate import generate
+from gambol.cli.run import init, run
+from gambol.errors import InputError
+
+app = typer.Typer(
+    help="Gambol turns words into human motion.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (init, run, generate, convert, evaluate):
+    app.command()(command)
+
+
+def main() -> None:
+    log = logging.getLogger("gambol")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        app(prog_name="gambol")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

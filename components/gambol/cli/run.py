@@ -1,0 +1,63 @@
+"""`gambol init` and `gambol run`."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gambol.cli.options import JsonOption
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a workspace: a git and DVC repository for settings, data and results."""
+    from gambol.workspace.creation import create_workspace
+
+    create_workspace(folder)
+    typer.echo(f"{folder} is a workspace. In it, `gambol run` trains the demo.")
+
+
+def run(
+    profile: Annotated[
+        str | None, typer.Option(help="Write demo, cpu or paper into params.yaml first.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder in HumanML3D's or KIT-ML's layout.")
+    ] = None,
+    systems: Annotated[str | None, typer.Option(metavar="A,B", help="act, or none.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("-S", "--set", metavar="KEY=VALUE", help="Change one setting. Repeatable."),
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="STAGE", help="Run only this stage and what it needs.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train, score and bundle. Stages that are up to date are skipped, and stopped ones resume."""
+    from gambol.cli.scores import show_scores
+    from gambol.cli.watching import watch
+    from gambol.files import read_json
+    from gambol.workspace.configuring import configure
+    from gambol.workspace.workspace import Workspace
+    from gambol_flows.embedded import start_pipeline
+
+    workspace = Workspace.here()
+    with workspace.locked():
+        params = configure(workspace, profile, data, systems, settings or ())
+        typer.echo(f"Data: {params.ingest.data}", err=True)
+        outcomes = watch(start_pipeline(workspace, until), workspace.state / "run.log")
+        bundle = workspace.promote() if "bundle" in outcomes else None
+
+    stages = {"act": "evaluate_act"} | {g: f"evaluate_generator@{g}" for g in params.generators}
+    paths = {name: workspace.artifacts / "scores" / name / "metrics.json" for name in stages}
+    reports = {n: read_json(p) for n, p in paths.items() if stages[n] in outcomes and p.exists()}
+    if as_json:
+        result = {"bundle": bundle and str(bundle), "stages": outcomes, "metrics": reports}
+        typer.echo(json.dumps(result))
+        return
+    for report in reports.values():
+        show_scores(report)
+    if bundle:
+        typer.echo(f"The current bundle is {os.path.relpath(bundle)}")

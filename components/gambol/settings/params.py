@@ -1,0 +1,46 @@
+"""The whole of params.yaml."""
+
+import re
+
+from pydantic import field_validator
+
+from gambol.settings.act import ActSettings
+from gambol.settings.embed import EmbedSettings
+from gambol.settings.evaluation import EvaluationSettings
+from gambol.settings.evaluator import EvaluatorSettings
+from gambol.settings.generator import GeneratorSettings
+from gambol.settings.ingest import IngestSettings, StarterSettings
+from gambol.settings.section import Section
+from gambol.settings.vqvae import VqvaeSettings
+
+
+class Systems(Section):
+    act: bool
+
+
+class Params(Section):
+    systems: Systems
+    generators: dict[str, GeneratorSettings]
+    starter: StarterSettings
+    ingest: IngestSettings
+    embed: EmbedSettings
+    evaluator: EvaluatorSettings
+    vqvae: VqvaeSettings
+    act: ActSettings
+    evaluation: EvaluationSettings
+
+    @field_validator("generators")
+    @classmethod
+    def _plain_names(cls, generators: dict[str, GeneratorSettings]) -> dict[str, GeneratorSettings]:
+        # A name reaches a stage's command, a folder's name and a row of the scores.
+        taken = (
+            *Systems.model_fields,
+            "real",
+            "reconstructed",
+            "nearest_caption",
+            "shuffled_captions",
+        )
+        for name in generators:
+            if not re.fullmatch("[a-z][a-z0-9_]*", name) or name in taken:
+                raise ValueError(f"{name!r} must be a new name of a-z, 0-9 and _")
+        return generators

@@ -1,0 +1,18 @@
+"""Gather the chosen systems into a folder that works with no dataset."""
+
+from gambol.bundle import write_bundle
+from gambol.settings.params import Params
+from gambol.stages.stage import ARTIFACTS, Stage, run_stage
+
+_SYSTEM_GENERATORS = {"act": "gambol.models.taat.act:Act"}
+
+
+def run(stage: Stage) -> None:
+    params = stage.settings(Params)
+    generators = {name: _SYSTEM_GENERATORS[name] for name, is_on in params.systems if is_on}
+    generators |= {name: settings.path for name, settings in params.generators.items()}
+    write_bundle(stage.output("bundle"), ARTIFACTS, generators)
+
+
+if __name__ == "__main__":
+    run_stage("bundle", run)

@@ -1,0 +1,108 @@
+"""What every stage's process does around its own work. It runs in the workspace's root."""
+
+import logging
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from gambol.errors import InputError
+from gambol.files import folder_hash, value_hash, write_json, written_whole
+from gambol.fingerprints import fingerprint
+from gambol.settings.section import S, parse_section, read_params
+
+ARTIFACTS = Path("artifacts")
+_CHECKPOINTS = Path(".gambol/checkpoints")
+
+
+class Stage:
+    def __init__(self, name: str, outputs: ExitStack) -> None:
+        self.name, self._outputs = name, outputs
+        self.item = name.partition("@")[2]
+        """Which entry of a `foreach` this is."""
+        self._read: dict[tuple[str, ...], Any] = {}
+        self._checkpoint: Path | None = None
+
+    def settings(self, kind: type[S], *keys: str) -> S:
+        self._read[keys] = _value_at(keys)
+        return parse_section(kind, self._read[keys], *keys)
+
+    def output(self, name: str) -> Path:
+        """An empty folder that becomes artifacts/NAME once the whole stage has succeeded."""
+        draft = self._outputs.enter_context(written_whole(ARTIFACTS / name))
+        draft.mkdir()
+        return draft
+
+    def training_output(self, name: str, *inputs: str) -> tuple[Path, Path]:
+        """An output that records what it is trained against, and the place for its checkpoint.
+
+        The checkpoint is outside the outputs, which DVC deletes before a run. Its name follows
+        from the settings read so far, the inputs and the code, so a stale one is never resumed.
+        """
+        folder = self.output(name)
+        hashes = {each: folder_hash(ARTIFACTS / each) for each in inputs}
+        write_json(folder / "trained_against.json", hashes)
+        key = value_hash([list(self._read.values()), hashes, code_of(self.name)])
+        self._checkpoint = _CHECKPOINTS / f"{self.name}-{key}.ckpt"
+        _CHECKPOINTS.mkdir(parents=True, exist_ok=True)
+        return folder, self._checkpoint
+
+    def finish(self) -> None:
+        # DVC reads the settings after the stage, and would file this result under the new ones.
+        for keys, values in self._read.items():
+            if _value_at(keys) != values:
+                raise InputError(
+                    f"{'.'.join(keys)} changed in params.yaml during the run. Run again."
+                )
+        self._outputs.close()
+        if self._checkpoint:
+            self._checkpoint.unlink(missing_ok=True)
+
+
+def code_of(name: str) -> str:
+    """A stage's fingerprint. That of a researcher's generator takes in their modules too."""
+    module, _, item = name.partition("@")
+    theirs = [str(_value_at(("generators", item, "path"))).partition(":")[0]] if item else []
+    return fingerprint(f"gambol.stages.{module}", *theirs)
+
+
+def system_is_on(system: str) -> bool:
+    return bool(_value_at(("systems", system)))
+
+
+def run_stage(name: str, work: Callable[[Stage], None]) -> None:
+    """Exit with 0 only if all outputs are whole, with 2 on wrong input, and 128 + N on signal N."""
+    _log_to_standard_error()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    name = "@".join([name, *sys.argv[1:2]])
+    try:
+        recorded = ARTIFACTS / "fingerprints" / name
+        if recorded.exists() and recorded.read_text().strip() != code_of(name):
+            raise InputError(f"The code of {name} has changed since this run began. Run again.")
+        with ExitStack() as outputs:
+            stage = Stage(name, outputs)
+            work(stage)
+            stage.finish()
+    except (InputError, OSError) as error:
+        logging.getLogger(__name__).error("%s", error)
+        sys.exit(2)
+
+
+def _value_at(keys: tuple[str, ...]) -> Any:
+    try:
+        return reduce(lambda values, key: values[key], keys, read_params())
+    except (KeyError, TypeError):
+        raise InputError(f"params.yaml lacks {'.'.join(keys)}.") from None
+
+
+def _log_to_standard_error() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("gambol %(levelname)s: %(message)s"))
+    for name in ("gambol", "__main__"):
+        logging.getLogger(name).addHandler(handler)
+        logging.getLogger(name).setLevel(logging.INFO)
+        logging.getLogger(name).propagate = False

@@ -1,0 +1,22 @@
+"""What training any generator involves, be it Gambol's or a researcher's."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from gambol.data.corpus import Corpus
+from gambol.data.embeddings import Embeddings
+from gambol.data.store import Motions
+from gambol.models.generator import Context, Generator
+from gambol.stages.stage import ARTIFACTS, Stage
+
+
+def context_for(folder: Path) -> Context:
+    skeleton = Motions(ARTIFACTS / "motions").skeleton
+    return Context(folder, skeleton, Embeddings(ARTIFACTS / "embed"), ARTIFACTS / "vqvae")
+
+
+def train(stage: Stage, name: str, kind: type[Generator], options: Mapping[str, Any]) -> None:
+    inputs = ("motions", "splits", "statistics", "annotate", "embed", "vqvae")
+    folder, checkpoint = stage.training_output(f"models/{name}", *inputs)
+    kind.train(context_for(folder), Corpus(ARTIFACTS, captions="annotate"), options, checkpoint)

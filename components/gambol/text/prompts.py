@@ -1,0 +1,59 @@
+"""Reading prompts, and saying what a model will not make of them."""
+
+import logging
+import re
+from collections.abc import Sequence, Set
+from pathlib import Path
+
+from gambol.errors import InputError
+from gambol.files import read_text
+
+log = logging.getLogger(__name__)
+
+MAX_CHARACTERS = 2000
+_NUMBER = r"(\d+|two|three|four|five|six|seven|eight|nine|ten)"
+_COUNT = re.compile(rf"\b(twice|{_NUMBER} (times|steps))\b", re.IGNORECASE)
+_DURATION = re.compile(rf"\b{_NUMBER} ?(s|secs?|seconds?|minutes?)\b", re.IGNORECASE)
+_NOT_PLAIN_TEXT = (".csv", ".tsv", ".json", ".jsonl", ".xlsx")
+
+
+def words_in(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", text.lower())
+
+
+def clean_prompt(text: str) -> str:
+    if not words_in(text):
+        raise InputError('The prompt has no words. Describe a motion, such as "a person waves".')
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"A prompt has over {MAX_CHARACTERS} characters. Shorten it.")
+    return " ".join(text.encode(errors="replace").decode().split())
+
+
+def read_prompts(path: Path) -> list[str]:
+    """One prompt a line. Blank lines are passed over."""
+    if path.suffix.lower() in _NOT_PLAIN_TEXT:
+        raise InputError(f"{path} is not plain text. Save the prompts as .txt, one on each line.")
+    prompts = []
+    for number, line in enumerate(read_text(path).splitlines(), start=1):
+        try:
+            prompts += [clean_prompt(line)] if line.strip() else []
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from error
+    if not prompts:
+        raise InputError(f"{path} has no prompts. Put one on each line.")
+    return prompts
+
+
+def warn_of_limits(prompts: Sequence[str], vocabulary: Set[str]) -> None:
+    """One warning of each kind, however many prompts there are."""
+    unknown = [word for prompt in prompts for word in words_in(prompt) if word not in vocabulary]
+    if unknown:
+        log.warning(
+            "The model never saw these words in its English training captions, and may ignore "
+            "them: %.200s",
+            ", ".join(dict.fromkeys(unknown)),
+        )
+    if count := next(filter(None, map(_COUNT.search, prompts)), None):
+        log.warning("Counts such as %r are not enforced.", count[0])
+    if duration := next(filter(None, map(_DURATION.search, prompts)), None):
+        log.warning("%r in a prompt does not set the length; the seconds option does.", duration[0])

@@ -1,0 +1,96 @@
+"""Changing params.yaml: a profile first, then data, systems and single settings."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from gambol.data.layout import dataset_entries
+from gambol.errors import InputError
+from gambol.files import written_whole
+from gambol.settings.ingest import STARTER
+from gambol.settings.params import Params, Systems
+from gambol.settings.section import PARAMS, parse_section, parse_yaml, read_params, unknown_setting
+from gambol.workspace.raw_data import bring, place_for
+from gambol.workspace.workspace import Workspace
+
+
+def configure(
+    workspace: Workspace,
+    profile: str | None = None,
+    data: Path | None = None,
+    systems: str | None = None,
+    assignments: Sequence[str] = (),
+) -> Params:
+    """Nothing is written or copied until all of it has been checked."""
+    path = workspace.root / PARAMS
+    values = _profile(workspace, profile) if profile else read_params(path)
+    if data:
+        dataset_entries(data)
+        _assign(values, "ingest.data", place_for(workspace, data))
+    if systems is not None:
+        values["systems"] = _systems(systems)
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError(f"-S takes key=value, such as act.steps=100, not {assignment!r}.")
+        _assign(values, key.strip(), parse_yaml(text, f"-S {assignment}"))
+    if values.get("ingest") == {"data": None}:
+        raise InputError(f"The {profile or 'chosen'} profile is for real data. Add --data DIR.")
+    params = parse_section(Params, values)
+
+    if data:
+        bring(data, workspace.root / place_for(workspace, data))
+    if params.ingest.data != STARTER:
+        dataset_entries(workspace.root / params.ingest.data)
+    text = io.BytesIO()
+    YAML().dump(values, text)
+    with written_whole(path) as draft:
+        draft.write_bytes(text.getvalue())
+    return params
+
+
+def _profile(workspace: Workspace, name: str) -> Any:
+    """The profile's values, with the user's own generators and, if it names none, their data."""
+    profiles = {path.stem.lower(): path for path in workspace.root.glob("profiles/*.yaml")}
+    if name.lower() not in profiles:
+        raise InputError(
+            f"There is no profile {name!r}. Choose from {', '.join(sorted(profiles))}."
+        )
+    values = read_params(profiles[name.lower()])
+    path = workspace.root / PARAMS
+    earlier = read_params(path) if path.exists() else {}
+    if earlier.get("generators"):
+        values["generators"] = earlier["generators"]
+    if values.get("ingest") == {"data": None} and earlier.get("ingest") != {"data": STARTER}:
+        values["ingest"].update(earlier.get("ingest") or {})
+    return values
+
+
+def _systems(names: str) -> dict[str, bool]:
+    chosen = set(re.findall(r"[^\s,;]+", names.lower())) - {"none"}
+    if unknown := chosen - set(Systems.model_fields):
+        known = ", ".join(Systems.model_fields)
+        raise InputError(f"There is no system {min(unknown)!r}. Choose from {known}, or none.")
+    return {name: name in chosen for name in Systems.model_fields}
+
+
+def _assign(values: Any, key: str, value: Any) -> None:
+    known = list(_keys(values))
+    if key not in known and not key.startswith("generators."):
+        raise InputError(unknown_setting(key, known))
+    *sections, last = key.split(".")
+    for section in sections:
+        if not values.get(section) or not isinstance(values[section], dict):
+            values[section] = {}
+        values = values[section]
+    values[last] = value
+
+
+def _keys(values: Any, prefix: str = "") -> Iterator[str]:
+    for key, value in values.items() if isinstance(values, dict) else ():
+        yield f"{prefix}{key}"
+        yield from _keys(value, f"{prefix}{key}.")

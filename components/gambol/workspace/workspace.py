@@ -1,0 +1,71 @@
+"""A git and DVC repository that holds the YAML files, data and results, and no Gambol code."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from gambol.errors import InputError
+from gambol.files import file_hash, written_whole
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def around(cls, folder: Path) -> "Workspace | None":
+        for place in (folder, *folder.parents):
+            if all((place / name).exists() for name in (".dvc", "dvc.yaml", "profiles")):
+                return cls(place)
+        return None
+
+    @classmethod
+    def here(cls) -> "Workspace":
+        workspace = cls.around(Path.cwd())
+        if workspace is None:
+            raise InputError(f"{Path.cwd()} is in no workspace. `gambol init DIR` makes one.")
+        return workspace
+
+    @property
+    def artifacts(self) -> Path:
+        return self.root / "artifacts"
+
+    @property
+    def state(self) -> Path:
+        """What belongs to this machine alone: checkpoints, logs and Prefect's database."""
+        return self.root / ".gambol"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.state.mkdir(exist_ok=True)
+        try:
+            held = FileLock(self.state / "run.lock").acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"Another run is under way in {self.root}. Wait for it.") from None
+        with held:
+            yield
+
+    def current_bundle(self) -> Path | None:
+        """The last that `gambol run` finished, else the one that `dvc repro` left."""
+        if self._pointer.exists():
+            return self._pointer.with_name(self._pointer.read_text().strip())
+        built = self.artifacts / "bundle"
+        return built if built.exists() else None
+
+    def promote(self) -> Path:
+        """Make the built bundle current, as a copy, since DVC deletes outputs before each run."""
+        built = self.artifacts / "bundle"
+        kept = self._pointer.with_name(file_hash(built / "manifest.json")[:12])
+        with written_whole(kept) as draft:
+            shutil.copytree(built, draft)
+        with written_whole(self._pointer) as draft:
+            draft.write_text(f"{kept.name}\n")
+        return kept
+
+    @property
+    def _pointer(self) -> Path:
+        return self.root / "bundles" / "current"

@@ -1,0 +1,47 @@
+"""Running the pipeline on Prefect's embedded server, with no account and nothing to start.
+
+The flow gets a process of its own, so that a Ctrl-C reaches the stages before it ends the server.
+"""
+
+import logging
+import os
+import sys
+from pathlib import Path
+
+from gambol.errors import InputError
+from gambol.workspace.workspace import Workspace
+from gambol_tasks import events
+from gambol_tasks.supervision import Supervised
+
+
+def start_pipeline(workspace: Workspace, until: str | None) -> Supervised:
+    """The running flow. Its lines hold `gambol_tasks.events`."""
+    # A server or account that the user has set up for other work is not this run's to use.
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")} | {
+        "PREFECT_HOME": str(workspace.state / "prefect"),
+        "PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "true",
+        "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "180",
+        "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+        "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+        "DO_NOT_TRACK": "1",
+        "DVC_NO_ANALYTICS": "1",
+    }
+    command = [sys.executable, "-P", "-m", __name__, *([] if until is None else [until])]
+    return Supervised(command, workspace.root, environment, whole_group=False)
+
+
+def _run(until: str | None = None) -> None:
+    from gambol_flows.full_pipeline import full_pipeline
+
+    events.log.addHandler(logging.StreamHandler(sys.stdout))
+    events.log.setLevel(logging.INFO)
+    events.log.propagate = False
+    try:
+        full_pipeline(Path.cwd(), until)
+    except InputError as error:
+        events.Event("", "refused", str(error)).emit()
+        raise
+
+
+if __name__ == "__main__":
+    _run(*sys.argv[1:])

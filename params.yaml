@@ -1,0 +1,82 @@
+# From the demo profile: small models on the synthetic starter corpus.
+# docs/settings.md explains each setting.
+systems:
+  act: true
+generators: {}
+starter:
+  seed: 0
+  clips_per_action: 24
+ingest:
+  data: data/raw/starter
+embed:
+  model: sentence-transformers/all-MiniLM-L6-v2
+  revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+  token_states: true
+evaluator:
+  width: 64
+  layers: 2
+  heads: 4
+  dropout: 0.0
+  embedding_width: 32
+  seed: 7
+  steps: 200
+  batch_size: 64
+  optimiser: muon
+  learning_rate: 0.004
+  betas: [0.9, 0.99]
+  weight_decay: 0.1
+  warmup_steps: 20
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+vqvae:
+  width: 96
+  depth: 2
+  codes: 512
+  code_width: 16
+  window: 40
+  root_emphasis: 2.0
+  position_weight: 0.5
+  commitment_weight: 0.02
+  joint_weight: 20.0
+  clip_start_share: 0.25
+  seed: 0
+  steps: 1500
+  batch_size: 32
+  optimiser: muon
+  learning_rate: 0.002
+  betas: [0.9, 0.99]
+  weight_decay: 0.01
+  warmup_steps: 30
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+act:
+  width: 128
+  layers: 3
+  heads: 4
+  dropout: 0.0
+  min_frames: 24
+  keep_codes: 0.85
+  text_slots: 3
+  text_dropout: 0.15
+  length_share: 0.5
+  shifted_codes: true
+  guidance: 2.0
+  temperature: 0.8
+  seed: 0
+  steps: 800
+  batch_size: 48
+  optimiser: muon
+  learning_rate: 0.003
+  betas: [0.9, 0.99]
+  weight_decay: 0.1
+  warmup_steps: 20
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+evaluation:
+  seed: 0
+  split: test
+  passes: 1
+  multimodality_texts: 10

@@ -1,0 +1,90 @@
+"""The task that brings one stage up to date, through DVC, in a process of its own."""
+
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import threading
+from pathlib import Path
+
+from prefect import get_run_logger, task
+from prefect.cache_policies import NO_CACHE
+
+from gambol.errors import InputError
+from gambol.progress import PROGRESS_LINE
+from gambol.workspace.workspace import Workspace
+from gambol_tasks.events import Event
+from gambol_tasks.supervision import Supervised
+
+_STAGE_LINE = re.compile(r"gambol (?P<level>[A-Z]+): (?P<text>.*)")
+_DVC = (sys.executable, "-m", "dvc", "--wait-for-lock")
+
+
+class StageProcesses:
+    """The stages of one run on this machine, which stop together."""
+
+    def __init__(self, workspace: Path, threads: int) -> None:
+        self.workspace = Workspace(workspace)
+        self._lock, self.stopped = threading.Lock(), False
+        self._started: list[Supervised] = []
+        self._environment = {
+            "OMP_NUM_THREADS": str(threads),
+            **os.environ,
+            # dvc.yaml says `python`, which must be this one even if it has not been activated.
+            "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")]),
+            "DVC_NO_ANALYTICS": "1",
+            "SHELL": "/bin/sh",
+        }
+
+    def start(self, stage: str) -> Supervised:
+        with self._lock:
+            command = [*_DVC, "repro", "--single-item", stage]
+            process = Supervised(command, self.workspace.root, self._environment, whole_group=True)
+            self._started.append(process)
+            if self.stopped:
+                process.stop()
+        return process
+
+    def stop(self) -> None:
+        with self._lock:
+            self.stopped = True
+            for process in self._started:
+                process.stop()
+
+    def restore(self, stage: str) -> None:
+        """Bring back the last finished outputs, which DVC deleted before it ran the stage."""
+        command = [*_DVC, "checkout", "--allow-missing", stage]
+        subprocess.run(command, cwd=self.workspace.root, env=self._environment, capture_output=True)
+
+
+@task(task_run_name="{stage}", cache_policy=NO_CACHE)
+def run_stage(stage: str, processes: StageProcesses) -> None:
+    Event(stage, "started").emit()
+    process, lines = processes.start(stage), []
+    for line in process.lines():
+        said = _STAGE_LINE.fullmatch(line)
+        if said and said["level"] != "ERROR":
+            Event(stage, "said" if said["level"] == "INFO" else "warned", said["text"]).emit()
+        if line and not (said and PROGRESS_LINE.fullmatch(said["text"])):
+            get_run_logger().info("%s", line)
+            lines.append(line)
+    if process.wait() == 0:
+        ran = any(line.startswith("Running stage") for line in lines)
+        Event(stage, "ran" if ran else "cached").emit()
+        return
+    processes.restore(stage)
+    if processes.stopped:
+        Event(stage, "stopped").emit()
+        raise InterruptedError(f"{stage} was stopped.")
+    said_errors = [
+        m["text"] for m in map(_STAGE_LINE.fullmatch, lines) if m and m["level"] == "ERROR"
+    ]
+    if said_errors:
+        Event(stage, "refused", said_errors[-1]).emit()
+        raise InputError(said_errors[-1])
+    log = processes.workspace.state / f"{stage}.log"
+    log.write_text("\n".join(lines), encoding="utf-8")
+    message = f"{stage} failed: {' '.join(lines[-2:])} Its whole output is in {log}."
+    Event(stage, "failed", message).emit()
+    raise RuntimeError(message)
