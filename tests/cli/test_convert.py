@@ -58,7 +58,7 @@ def test_a_batch_becomes_numbered_files(run):
         ("gone.npy a.bvh --units feet", "m, cm or mm"),
         ("gone.npy a.glb --rig rig.bvh", r"gives \.bvh"),
         ("gone.npy a.fbx", "needs Blender"),
-        ("walk.npy a.gif --input-fps 1 --fps 1000", "over the limit"),
+        ("walk.npy a.mp4 --input-fps 1 --fps 1000", "over the limit"),
     ],
 )
 def test_wrong_commands_are_refused_and_change_nothing(run, monkeypatch, line, cause):

@@ -86,3 +86,12 @@ def test_the_khronos_validator_finds_nothing(tmp_path):
     for path in (tmp_path / "two.glb", kit, rigged):
         issues = json.loads(subprocess.check_output(["node", "-e", VALIDATE, path], cwd=tmp_path))
         assert issues["numErrors"] == issues["numWarnings"] == 0, issues["messages"]
+
+
+@needs_blender
+def test_fbx_holds_several_clips(tmp_path):
+    clips = [("amble", walk(1)), ("hurry", walk(2, speed_m_s=2))]
+    Export(".fbx").write(clips, tmp_path / "two.fbx")
+    for index, (_, motion) in enumerate(clips):
+        again = Motion.load(tmp_path / "two.fbx", index=index)
+        np.testing.assert_allclose(again.joints, motion.joints, atol=1e-3)

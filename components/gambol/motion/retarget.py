@@ -147,7 +147,7 @@ class Binding:
         """
         joints = animation.positions[:, self._bones]
         ours = animation.world_rotations[:, self._bones] @ self._in_t_pose.mT
-        standard = _STANDARD * self.leg_length / STANDARD_LEG_M
+        standard = _STANDARD * _trunk_length(joints) / _trunk_length(_STANDARD)
 
         def carried(joint: int, by: int, anchors: list[int]) -> Floats:
             offset = standard[joint] - standard[anchors].mean(0)
@@ -166,6 +166,10 @@ class Binding:
             if toe not in self._found:
                 joints[:, toe] = carried(toe, ankle, [ankle])
         return joints
+
+
+def _trunk_length(joints: Floats) -> float:
+    return float(length((joints[..., _SHOULDERS, :] - joints[..., _HIPS, :]).mean(-2)).max())
 
 
 def _trunk(joints: Floats) -> Floats:

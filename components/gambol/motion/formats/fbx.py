@@ -36,6 +36,10 @@ def read_fbx(path: Path) -> Glb:
 
 
 def write_fbx(glb: Glb, fps: float, path: Path) -> None:
+    for material in glb.tree.get("materials", []):
+        surface = material.get("pbrMetallicRoughness", {})
+        if "baseColorTexture" in surface:  # Blender leaves a tinted texture out of an FBX.
+            surface.pop("baseColorFactor", None)
     with tempfile.TemporaryDirectory() as folder:
         source, converted = Path(folder) / "source.glb", Path(folder) / "converted.fbx"
         glb.write(source)

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 
 def main(source: str, target: str, fps: float) -> None:
@@ -13,11 +14,23 @@ def main(source: str, target: str, fps: float) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     if target.endswith(".glb"):
         bpy.ops.import_scene.fbx(filepath=source)
+        _keep_bone_actions(bpy)
+        # The glTF add-on writes the actions that have a track.
+        for rig in (each for each in bpy.data.objects if each.type == "ARMATURE"):
+            for action in bpy.data.actions:
+                track = rig.animation_data_create().nla_tracks.new()
+                track.strips.new(action.name, round(action.frame_range[0]), action)
+                track.name = action.name.rpartition("|")[2]
         bpy.ops.export_scene.gltf(filepath=target, export_frame_range=False)
         return
     render = bpy.context.scene.render
     render.fps, render.fps_base = round(fps), round(fps) / fps
     bpy.ops.import_scene.gltf(filepath=source)
+    _keep_bone_actions(bpy)
+    for rig in (each for each in bpy.data.objects if each.type == "ARMATURE"):
+        for track in rig.animation_data_create().nla_tracks:
+            for strip in (strip for strip in track.strips if strip.action):
+                strip.action.name = track.name
     # FBX embeds only the textures that are files.
     for number, image in enumerate(bpy.data.images):
         if image.packed_file:
@@ -34,6 +47,14 @@ def main(source: str, target: str, fps: float) -> None:
         path_mode="COPY",
         embed_textures=True,
     )
+
+
+def _keep_bone_actions(bpy: Any) -> None:
+    """Each action becomes a take, and importers make one for every moving prop or bone tip."""
+    for action in list(bpy.data.actions):
+        paths = [curve.data_path for curve in getattr(action, "fcurves", ())]
+        if paths and not any(path.startswith("pose.bones") for path in paths):
+            bpy.data.actions.remove(action)
 
 
 if __name__ == "__main__":
