@@ -18,6 +18,7 @@ evaluator:
   heads: 4
   dropout: 0.0
   embedding_width: 64
+  members: 4
   seed: 7
   steps: 600
   batch_size: 128

@@ -18,6 +18,7 @@ evaluator:
   heads: 4
   dropout: 0.0
   embedding_width: 32
+  members: 1
   seed: 7
   steps: 200
   batch_size: 64

@@ -18,6 +18,7 @@ evaluator:
   heads: 4
   dropout: 0.1
   embedding_width: 256
+  members: 2
   seed: 7
   steps: 6000
   batch_size: 256

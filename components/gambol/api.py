@@ -2,11 +2,11 @@
 
 import logging
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from gambol.bundle import Bundle
 from gambol.errors import InputError
@@ -49,28 +49,54 @@ class Gambol:
         self._generators: dict[str, Generator] = {}
 
     @overload
-    def generate(
-        self, texts: str, seconds: float | None = ..., *, seed: int = ..., model: str = ...
-    ) -> Motion: ...
+    def generate(self, texts: str, seconds: float | None = None, **options: Any) -> Motion: ...
     @overload
     def generate(
-        self, texts: list[str], seconds: float | None = ..., *, seed: int = ..., model: str = ...
+        self, texts: list[str], seconds: float | None = None, **options: Any
     ) -> list[Motion]: ...
     def generate(
+        self, texts: str | list[str], seconds: float | None = None, **options: Any
+    ) -> Motion | list[Motion]:
+        """One motion for a text, or a list for a list. The options are those of `stream`."""
+        if isinstance(texts, str):
+            return next(self.stream([texts], seconds, **options))
+        return list(self.stream(texts, seconds, **options))
+
+    def stream(
         self,
-        texts: str | Sequence[str],
+        texts: Iterable[str],
         seconds: float | None = None,
         *,
         seed: int = 0,
         model: str = "act",
-    ) -> Motion | list[Motion]:
-        """One motion for a text, or a list for a list. Text number n gets the seed `seed + n`.
+        foot_lock: bool = True,
+    ) -> Iterator[Motion]:
+        """Each text's motion in turn, starting at the origin and facing +Z.
 
-        Each starts at the origin, facing +Z. Without `seconds`, the model decides the length.
+        Args:
+            seconds: The exact length. Without it, the model decides.
+            seed: Text number n, counted from 0, gets `seed + n`.
         """
-        batch = [texts] if isinstance(texts, str) else list(texts)
-        motions = list(self._motions(batch, seconds, seed, model))
-        return motions[0] if isinstance(texts, str) else motions
+        prompts, skeleton = [clean_prompt(text) for text in texts], self.bundle.skeleton
+        if seconds is not None and not 1 / skeleton.fps <= seconds < float("inf"):
+            raise InputError(f"The length must be {1 / skeleton.fps:g} s or more, not {seconds:g}.")
+        if seed < 0:
+            raise InputError(f"The seed must be 0 or more, not {seed}.")
+        generator = self.generator(model)
+        from gambol.models.generator import Request
+
+        frames = None if seconds is None else round(seconds * skeleton.fps)
+        requests = [Request(prompt, seed + n, frames) for n, prompt in enumerate(prompts)]
+        warn_of_limits(prompts, self.bundle.vocabulary)
+        progress = Progress(len(requests), "motions")
+        for start in range(0, len(requests), _PROMPTS_AT_ONCE):
+            batch = requests[start : start + _PROMPTS_AT_ONCE]
+            for features in generator.generate(batch):
+                joints = face_forward(features_to_joints(features, skeleton), skeleton)
+                motion = Motion(joints, skeleton.fps, skeleton)
+                yield motion.foot_locked() if foot_lock else motion
+            if len(batch) < len(requests):
+                progress.advance(len(batch))
 
     def generator(self, name: str) -> "Generator":
         if name not in self.bundle.generators:
@@ -86,27 +112,6 @@ class Gambol:
             kind = import_generator(self.bundle.generators[name])
             self._generators[name] = kind(Context(folder, self.bundle.skeleton, self._embed, vqvae))
         return self._generators[name]
-
-    def _motions(
-        self, texts: list[str], seconds: float | None, seed: int, model: str
-    ) -> Iterator[Motion]:
-        prompts, skeleton = [clean_prompt(text) for text in texts], self.bundle.skeleton
-        if seconds is not None and not 1 / skeleton.fps <= seconds < float("inf"):
-            raise InputError(f"The length must be {1 / skeleton.fps:g} s or more, not {seconds:g}.")
-        if seed < 0:
-            raise InputError(f"The seed must be 0 or more, not {seed}.")
-        generator = self.generator(model)
-        from gambol.models.generator import Request
-
-        frames = None if seconds is None else round(seconds * skeleton.fps)
-        requests = [Request(prompt, seed + n, frames) for n, prompt in enumerate(prompts)]
-        warn_of_limits(prompts, self.bundle.vocabulary)
-        progress = Progress(len(requests), "motions")
-        for start in range(0, len(requests), _PROMPTS_AT_ONCE):
-            for features in generator.generate(requests[start : start + _PROMPTS_AT_ONCE]):
-                joints = face_forward(features_to_joints(features, skeleton), skeleton)
-                yield Motion(joints, skeleton.fps, skeleton)
-                progress.advance()
 
     def _embed(self, texts: Sequence[str]) -> list[Floats]:
         return self._text_encoder(texts)

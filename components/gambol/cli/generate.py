@@ -38,5 +38,5 @@ def generate(
         raise InputError(f"That is over the limit of {_MAX_MOTIONS} motions. Ask for fewer.")
     texts = [text for text in texts for _ in range(samples)]
     output = Output(out, options, len(texts), inputs=[prompts] if prompts else [], generated=True)
-    motions = load(bundle).generate(texts, seconds, seed=seed, model=model)
+    motions = load(bundle).generate(texts, seconds, seed=seed, model=model, foot_lock=False)
     output.write(motions, texts, [{"seed": seed + n, "model": model} for n in range(len(texts))])

@@ -12,17 +12,16 @@ _MULTIMODALITY_PAIRS = 10
 
 
 def retrieval_ranks(texts: Floats, motions: Floats, pool: int) -> NDArray[np.integer]:
-    """For each text, how many other motions of its pool are at least as near as its own.
+    """For each text, its own motion's place among its pool's, by distance, counted from 0.
 
-    Pools are consecutive, and N is a multiple of `pool`. Ties count against the model, so that
-    one motion for every prompt cannot score.
+    Pools are consecutive, and N is a multiple of `pool`. Ties go by the order in the pool, so one
+    motion for every prompt scores as chance does.
     """
     texts, motions = (each.reshape(-1, pool, each.shape[1]) for each in (texts, motions))
     distances = np.array(
         [np.linalg.norm(t[:, None] - m, axis=-1) for t, m in zip(texts, motions, strict=True)]
     )
-    own = distances.diagonal(axis1=1, axis2=2)
-    return (distances <= own[..., None]).sum(-1).ravel() - 1
+    return distances.argsort(kind="stable").argsort().diagonal(axis1=1, axis2=2).ravel()
 
 
 def frechet_distance(first: Floats, second: Floats) -> float:

@@ -8,12 +8,12 @@ from gambol.motion.skeleton import Floats, Skeleton
 
 UNITS_M = {"metres": 1.0, "centimetres": 0.01, "millimetres": 0.001}
 _LEG_RANGE_M = (0.3, 1.3)
+_FLOOR_MARGIN_LEGS = 0.15
 
 
 def unit_of(joints: Floats, skeleton: Skeleton) -> str:
     """The unit in which the legs of [T, J, 3] have a human length."""
-    bones = skeleton.bones(joints)[:, np.array(skeleton.leg_bones) - 1]
-    leg = float(np.median(np.linalg.norm(bones, axis=-1).sum(-1)))
+    leg = _leg_length(joints, skeleton)
     for name, unit_m in UNITS_M.items():
         if _LEG_RANGE_M[0] <= leg * unit_m <= _LEG_RANGE_M[1]:
             return name
@@ -24,34 +24,25 @@ def unit_of(joints: Floats, skeleton: Skeleton) -> str:
 
 
 def is_z_up(joints: Floats, skeleton: Skeleton) -> bool:
-    """Whether [T, J, 3] stands along Z.
+    """Whether Z is up in [T, J, 3]. The body decides, and the floor where the body lies flat."""
+    ankles = joints[:, skeleton.contact_joints[::2]].mean(1)
+    _, body_y, body_z = (joints[:, [0, skeleton.head]].mean(1) - ankles).mean(0)
+    leg = _leg_length(joints, skeleton)
+    _, lowest_y, lowest_z = joints.min((0, 1)) / leg
+    if body_z > abs(body_y):
+        return not lowest_z < -_FLOOR_MARGIN_LEGS < lowest_y
+    stands_along_y = body_y > 0.8 * leg
+    on_z_floor = lowest_y < -_FLOOR_MARGIN_LEGS and abs(lowest_z) < _FLOOR_MARGIN_LEGS / 4
+    return bool(on_z_floor and not stands_along_y)
 
-    Someone who lies along Z also has the head towards it, but rests on the floor at Y = 0,
-    and so is told apart by which axis has the floor.
-    """
-    spine = (joints[:, skeleton.head] - joints[:, 0]).mean(0)
-    if spine[2] < 2 * abs(spine[1]):
-        return False
-    _, lowest_y, lowest_z = np.abs(joints.min(1)).mean(0)
-    on_y_floor = lowest_y < 0.25 * np.linalg.norm(spine)
-    return bool(lowest_z < lowest_y or not on_y_floor)
+
+def _leg_length(joints: Floats, skeleton: Skeleton) -> float:
+    bones = skeleton.bones(joints)[:, np.array(skeleton.leg_bones) - 1]
+    return max(1e-9, float(np.median(np.linalg.norm(bones, axis=-1).sum(-1))))
 
 
 def z_up_to_y_up(joints: Floats) -> Floats:
     return joints[..., [0, 2, 1]] * np.array([1, 1, -1], joints.dtype)
-
-
-def to_metres_y_up(joints: Floats, skeleton: Skeleton) -> tuple[Floats, list[str]]:
-    """[T, J, 3] in Gambol's frame, and a note on each change that this took."""
-    notes = []
-    unit = unit_of(joints, skeleton)
-    if unit != "metres":
-        joints = joints * UNITS_M[unit]
-        notes.append(f"read as {unit}")
-    if is_z_up(joints, skeleton):
-        joints = z_up_to_y_up(joints)
-        notes.append("read as Z up")
-    return joints, notes
 
 
 def looks_normalised(features: Floats, skeleton: Skeleton) -> bool:

@@ -5,3 +5,4 @@ from gambol.settings.transformer import TransformerSettings
 
 class EvaluatorSettings(TransformerSettings):
     embedding_width: PositiveInt
+    members: PositiveInt

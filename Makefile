@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+SOURCE := components tasks flows
+DEMO ?= demo
+
+.PHONY: install demo test test-slow lint constraints
+
+install: .venv/.installed
+	@$(BIN)/python -m compileall -q $(SOURCE)
+
+.venv/.installed: pyproject.toml constraints.txt dvc.yaml $(wildcard profiles/*)
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+demo: install
+	$(BIN)/gambol init $(DEMO)
+	cd $(DEMO) && $(BIN)/gambol run --profile demo
+	@$(BIN)/gambol generate "a person walks forward" --bundle $(DEMO)/artifacts/bundle \
+		-o $(DEMO)/a-person-walks-forward.gif
+
+test: lint
+	$(BIN)/pytest -m 'not slow'
+
+test-slow: install
+	$(BIN)/pytest -m slow
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+# A local version such as torch's +cpu exists on one platform only, so it is dropped.
+constraints:
+	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt

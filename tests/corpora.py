@@ -1,0 +1,92 @@
+"""Small synthetic datasets and settings that several tests share."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from gambol.data.humanml import HumanMLFolder
+from gambol.data.store import Statistics, write_captions, write_motions, write_splits
+from gambol.settings.params import Params
+from gambol.settings.section import parse_section, read_params
+
+ROOT = Path(__file__).parents[1]
+
+# The joint of HumanML3D that stands in for each of KIT-ML's. KIT-ML lists the limbs at -X first.
+KIT_FROM_HUMANML = [0, 3, 9, 12, 15, 17, 19, 21, 16, 18, 20, 2, 5, 8, 11, 11, 1, 4, 7, 10, 10]
+
+
+def profile(name="demo"):
+    values = read_params(ROOT / "profiles" / f"{name}.yaml")
+    values["ingest"]["data"] = "data/raw/any"
+    return parse_section(Params, values)
+
+
+def tiny(section, **changes):
+    sizes = {"width": 16, "layers": 2, "heads": 2, "codes": 24, "steps": 6, "batch_size": 8}
+    settings = getattr(profile(), section)
+    sizes = {key: value for key, value in sizes.items() if hasattr(settings, key)}
+    return type(settings)(**settings.model_dump() | sizes | changes)
+
+
+def as_kit(joints):
+    """HumanML3D joints at 20 fps as KIT-ML's: 21 joints, 12.5 fps, millimetres."""
+    kit = joints[np.arange(0, len(joints) - 1, 20 / 12.5).round().astype(int)][:, KIT_FROM_HUMANML]
+    kit[:, [14, 19]] = (kit[:, [13, 18]] + kit[:, [15, 20]]) / 2
+    return 1000 * kit
+
+
+def write_kit(source, folder):
+    shutil.copytree(source, folder)
+    for path in (folder / "new_joints").iterdir():
+        np.save(path, as_kit(np.load(path)))
+    return folder
+
+
+def prepare(source, artifacts):
+    dataset = HumanMLFolder(source)
+    clips = dict(dataset.clips())
+    write_motions(artifacts / "motions", clips.items(), dataset.skeleton, dataset.synthetic)
+    write_captions(artifacts / "captions", dataset.captions)
+    write_splits(artifacts / "splits", dataset.splits)
+    training = (clips[name] for name in dataset.splits["train"])
+    Statistics.of(training, dataset.skeleton).write(artifacts / "statistics")
+
+
+def word_states(texts):
+    """Stands in for a text encoder: a fixed random vector for each word, their mean first."""
+    states = []
+    for text in texts:
+        words = [np.random.default_rng(list(w.encode())).normal(size=12) for w in text.split()]
+        states.append(np.array([np.mean(words, 0), *words], np.float16))
+    return states
+
+
+def write_text_encoder(folder, kind="bert"):
+    """A tiny encoder with random weights, which reads a character at a time."""
+    import torch
+    import transformers
+    from tokenizers import Tokenizer, models, processors
+
+    symbols = ["[PAD]", "[UNK]", "[CLS]", *"abcdefghijklmnopqrstuvwxyz ", "[SEP]"]
+    ids = {symbol: number for number, symbol in enumerate(symbols)}
+    tokeniser = Tokenizer(models.BPE(ids, [], unk_token="[UNK]"))
+    marks = [(mark, ids[mark]) for mark in ("[CLS]", "[SEP]")]
+    tokeniser.post_processor = processors.TemplateProcessing("[CLS] $A [SEP]", None, marks)
+    fast = transformers.PreTrainedTokenizerFast(tokenizer_object=tokeniser, pad_token="[PAD]")
+    fast.save_pretrained(folder)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}
+    sizes |= {"num_attention_heads": 2}
+    torch.manual_seed(0)
+    if kind == "bert":
+        model = transformers.BertModel(transformers.BertConfig(vocab_size=len(ids), **sizes))
+    else:
+        marks = {"pad_token_id": 0, "bos_token_id": ids["[CLS]"], "eos_token_id": ids["[SEP]"]}
+        config = transformers.CLIPConfig(
+            text_config=sizes | marks | {"vocab_size": len(ids)},
+            vision_config=sizes | {"image_size": 8, "patch_size": 4},
+            projection_dim=12,
+        )
+        model = transformers.CLIPModel(config)
+    model.save_pretrained(folder)
+    return model.eval(), fast

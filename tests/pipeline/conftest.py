@@ -1,0 +1,32 @@
+import shutil
+
+import pytest
+
+from corpora import write_text_encoder
+from running import TINY, gambol
+
+
+@pytest.fixture(scope="session")
+def tiny_settings(tmp_path_factory):
+    """`-S` arguments that shrink the demo profile, with a text encoder of random weights."""
+    encoder = tmp_path_factory.mktemp("encoder")
+    write_text_encoder(encoder)
+    return [f"-S{setting}" for setting in (*TINY, f"embed.model={encoder}")]
+
+
+@pytest.fixture(scope="session")
+def first_run(tmp_path_factory, tiny_settings):
+    root = tmp_path_factory.mktemp("first") / "a workspace"
+    gambol(root.parent, "init", root)
+    return root, gambol(root, "run", "--profile", "demo", *tiny_settings)
+
+
+@pytest.fixture(scope="session")
+def trained(first_run):
+    """A workspace after one run. Tests that change it take `workspace`."""
+    return first_run[0]
+
+
+@pytest.fixture
+def workspace(trained, tmp_path):
+    return shutil.copytree(trained, tmp_path / "workspace")

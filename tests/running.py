@@ -1,0 +1,38 @@
+"""Running `gambol` as a user does."""
+
+import json
+import subprocess
+import sys
+
+COMMAND = [sys.executable, "-m", "gambol"]
+TINY = [
+    "starter.clips_per_action=3",
+    *(
+        f"{stage}.{size}"
+        for stage in ("evaluator", "vqvae", "act")
+        for size in ("width=16", "steps=8", "batch_size=8")
+    ),
+    "evaluation.multimodality_texts=1",
+]
+
+
+def gambol(folder, *arguments, status=0, command=COMMAND, **options):
+    result = subprocess.run(
+        [*command, *map(str, arguments)], cwd=folder, capture_output=True, text=True, **options
+    )
+    assert result.returncode == status, result.stderr
+    assert "Traceback" not in result.stderr
+    return result
+
+
+def refusal(folder, *arguments):
+    """The one message of a command that must exit with 2."""
+    lines = gambol(folder, *arguments, status=2).stderr.splitlines()
+    (message,) = [line for line in lines if line.startswith("Error: ")]
+    assert lines[-1] == message
+    return message
+
+
+def stages_run(folder, *arguments, **options):
+    stages = json.loads(gambol(folder, "run", "--json", *arguments, **options).stdout)["stages"]
+    return {stage for stage, outcome in stages.items() if outcome == "ran"} - {"fingerprint"}

@@ -1,0 +1,63 @@
+import subprocess
+import sys
+
+import pytest
+
+from corpora import ROOT
+from gambol.fingerprints import imported_modules
+from gambol.settings.section import read_params
+
+STAGES = list(read_params(ROOT / "dvc.yaml")["stages"])
+
+
+def readers_of(module):
+    return {stage for stage in STAGES if module in imported_modules(f"gambol.stages.{stage}")}
+
+
+def test_acts_code_belongs_to_act_and_what_follows_it():
+    for module in ("act", "act_model", "act_job"):
+        assert readers_of(f"gambol.models.taat.{module}") == {"act", "evaluate_act"}
+    assert readers_of("gambol.settings.act") == {"fingerprint", "act", "evaluate_act", "bundle"}
+
+
+@pytest.mark.parametrize("module", ["gambol.cli.main", "gambol.api", "gambol.motion.motion"])
+def test_the_interfaces_and_exports_belong_to_no_stage(module):
+    assert readers_of(module) == set()
+
+
+def test_a_fingerprint_covers_what_python_really_loads():
+    code = "import sys, gambol.stages.evaluate_act; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    ours = {name for name in loaded.split() if name.partition(".")[0] == "gambol"}
+    assert "gambol.models.quantiser" in ours
+    assert ours <= set(imported_modules("gambol.stages.evaluate_act"))
+
+
+def test_a_researchers_own_imports_are_followed(tmp_path, monkeypatch):
+    (tmp_path / "lab").mkdir()
+    sources = {
+        "lab/__init__.py": "",
+        "lab/model.py": "import numpy\nfrom . import blocks\ndef f():\n    import lab_tools",
+        "lab/blocks.py": "from .losses import huber",
+        "lab/losses.py": "",
+        "lab/unused.py": "",
+        "lab_tools.py": "",
+    }
+    for name, source in sources.items():
+        (tmp_path / name).write_text(source)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert set(imported_modules("lab.model")) == {
+        "lab",
+        "lab.model",
+        "lab.blocks",
+        "lab.losses",
+        "lab_tools",
+    }
+
+
+def test_importing_gambol_and_asking_for_help_load_nothing_heavy():
+    code = "import sys, gambol, gambol.cli.main; gambol.Motion; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "gambol.motion.motion" in loaded.split()
+    assert not {"torch", "prefect", "dvc", "transformers"} & set(loaded.split())
