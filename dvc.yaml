@@ -16,7 +16,7 @@ stages:
 
   ingest:
     cmd: python -m gambol.stages.ingest
-    params: [ingest]
+    params: [ingest, capture]
     deps:
       - artifacts/fingerprints/ingest
       - ${ingest.data}

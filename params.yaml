@@ -8,6 +8,12 @@ starter:
   clips_per_action: 24
 ingest:
   data: data/raw/starter
+capture:
+  mirror: true
+  longest_clip_s: 10.0
+  fps: null
+  units: null
+  up: null
 embed:
   model: sentence-transformers/all-MiniLM-L6-v2
   revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41

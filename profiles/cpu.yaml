@@ -8,6 +8,12 @@ starter:
   clips_per_action: 24
 ingest:
   data: null
+capture:
+  mirror: true
+  longest_clip_s: 10.0
+  fps: null
+  units: null
+  up: null
 embed:
   model: sentence-transformers/all-MiniLM-L6-v2
   revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
@@ -17,10 +23,10 @@ evaluator:
   layers: 2
   heads: 4
   dropout: 0.0
-  embedding_width: 64
+  embedding_width: 48
   members: 4
   seed: 7
-  steps: 600
+  steps: 400
   batch_size: 128
   optimiser: muon
   learning_rate: 0.004

@@ -8,6 +8,12 @@ starter:
   clips_per_action: 24
 ingest:
   data: null
+capture:
+  mirror: true
+  longest_clip_s: 10.0
+  fps: null
+  units: null
+  up: null
 embed:
   model: openai/clip-vit-base-patch32
   revision: main

@@ -5,6 +5,7 @@ import re
 from pydantic import field_validator
 
 from gambol.settings.act import ActSettings
+from gambol.settings.capture import CaptureSettings
 from gambol.settings.embed import EmbedSettings
 from gambol.settings.evaluation import EvaluationSettings
 from gambol.settings.evaluator import EvaluatorSettings
@@ -23,6 +24,7 @@ class Params(Section):
     generators: dict[str, GeneratorSettings]
     starter: StarterSettings
     ingest: IngestSettings
+    capture: CaptureSettings
     embed: EmbedSettings
     evaluator: EvaluatorSettings
     vqvae: VqvaeSettings
