@@ -19,8 +19,6 @@ _PACE_FORMS = {
     "usual": ("{}",),
     "quick": ("quickly {}", "{} quickly", "{} (fast|rapidly|at a fast pace)"),
 }
-_PAIRS = {"left": "right", "clockwise": "counterclockwise"}
-_OPPOSITES = _PAIRS | {second: first for first, second in _PAIRS.items()}
 
 
 def describe(phrases: str, pace: str, rng: np.random.Generator) -> list[str]:
@@ -38,10 +36,6 @@ def describe(phrases: str, pace: str, rng: np.random.Generator) -> list[str]:
         caption = _choose(f"{subject} {rng.choice(forms).format(phrase)}", rng)
         captions.append(re.sub(r"\+(e?s)", r"\1" if subject else "", caption).strip())
     return captions
-
-
-def mirror_caption(caption: str) -> str:
-    return re.sub(r"\w+", lambda word: _OPPOSITES.get(word[0], word[0]), caption)
 
 
 def _choose(template: str, rng: np.random.Generator) -> str:

@@ -7,9 +7,10 @@ from zlib import crc32
 import numpy as np
 
 from gambol.data.starter.actions import ACTIONS
-from gambol.data.starter.captions import describe, mirror_caption
+from gambol.data.starter.captions import describe
 from gambol.errors import InputError
 from gambol.files import written_whole
+from gambol.text.mirroring import mirror_words
 
 _NOTICE = (
     "This corpus is synthetic: its motion is procedural, not captured from people. "
@@ -52,7 +53,7 @@ def _write_twins(folder: Path, name: str, take: int, seed: int) -> tuple[str, st
     # Actions are animated on the left, so chance decides which twin is the right-sided one.
     for twin, mirrored in zip(twins, rng.permutation([False, True]), strict=True):
         np.save(folder / "new_joints" / f"{twin}.npy", body.joints(mirrored))
-        lines = map(mirror_caption, captions) if mirrored else captions
+        lines = map(mirror_words, captions) if mirrored else captions
         _write_lines(folder / "texts" / f"{twin}.txt", lines)
     return twins
 
