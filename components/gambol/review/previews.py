@@ -1,0 +1,41 @@
+"""Small looping pictures of many motions."""
+
+import os
+import signal
+from collections.abc import Mapping
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+from gambol.motion.motion import Motion
+from gambol.motion.preview import render_frames
+from gambol.progress import Progress
+
+SIZE, SUFFIX = 240, ".webp"
+_FPS, _MAX_SECONDS = 10, 60
+_PREVIEWS_WORTH_A_PROCESS = 16
+
+
+def write_previews(motions: Mapping[Path, Motion]) -> None:
+    workers = min(os.cpu_count() or 1, 16, len(motions) // _PREVIEWS_WORTH_A_PROCESS)
+    pool = (
+        ProcessPoolExecutor(workers, get_context("spawn"), _leave_ctrl_c_to_the_parent)
+        if workers > 1
+        else ThreadPoolExecutor(1)
+    )
+    progress = Progress(len(motions), "previews")
+    try:
+        for _ in pool.map(_write_preview, motions.keys(), motions.values()):
+            progress.advance()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _leave_ctrl_c_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _write_preview(path: Path, motion: Motion) -> None:
+    """One size and rate for all, so that neither tells which system made a motion."""
+    first, *rest = render_frames(motion.resampled(_FPS)[: _MAX_SECONDS * _FPS], SIZE)
+    first.save(path, save_all=True, append_images=rest, duration=1000 // _FPS, quality=60, method=0)
