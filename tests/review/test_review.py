@@ -19,6 +19,7 @@ from gambol.data.store import write_motions
 from gambol.errors import InputError
 from gambol.files import folder_hashes
 from gambol.motion.motion import Motion
+from gambol.review.previews import write_previews
 from running import gambol
 
 FORMULA = '=HYPERLINK("a") <script>'
@@ -242,3 +243,9 @@ def test_a_study_of_motions_is_blind_and_credits_each_system(workspace, monkeypa
     assert rates == {"think": [1, 0, 0], "act": [0, 1, 0], "rival/": [0, 0, 1]}
     assert summary["agreement"] == {"items": 12, "observed": 1, "krippendorff_alpha": 1}
     assert re.search(r"rival/ +12 +0% +0% +100%", CliRunner().invoke(review, ["summary"]).stdout)
+
+
+def test_previews_drawn_by_several_processes_land_in_their_own_files(workspace, motion):
+    motions = {workspace / f"{n}.webp": motion[: 2 + n % 2 * 2] for n in range(32)}
+    write_previews(motions)
+    assert [Image.open(path).n_frames for path in motions] == [1, 2] * 16
