@@ -11,9 +11,8 @@ from gambol.data.store import Motions
 from gambol.errors import InputError
 from gambol.evaluation.external import _by_number
 from gambol.files import value_hash
-from gambol.motion.limits import one_of
+from gambol.motion.limits import MOTION_SUFFIXES, one_of
 from gambol.motion.motion import Motion
-from gambol.motion.reading import SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -77,11 +76,13 @@ def read_motion_folder(folder: Path, count: int) -> list[Motion]:
     """Another tool's motions, from files whose names sort in the order of the prompts."""
     if not folder.is_dir():
         raise InputError(f"There is no folder at {folder}.")
-    paths = [p for p in folder.iterdir() if p.suffix.lower() in SUFFIXES and p.name[0] != "."]
+    paths = [
+        p for p in folder.iterdir() if p.suffix.lower() in MOTION_SUFFIXES and p.name[0] != "."
+    ]
     if len(paths) != count:
         raise InputError(
-            f"{folder} has {len(paths)} motion files. It needs one {one_of(SUFFIXES)} file for "
-            f"each of the {count} prompts."
+            f"{folder} has {len(paths)} motion files. It needs one for each of the {count} "
+            f"prompts, as {one_of(MOTION_SUFFIXES)}."
         )
     return [Motion.load(path) for path in sorted(paths, key=_by_number)]
 
