@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from gambol.errors import InputError
 from gambol.text.captions import CaptionLine, parse_caption
-from gambol.text.prompts import clean_prompt, read_prompts, warn_of_limits
+from gambol.text.prompt_files import read_prompts
+from gambol.text.prompts import clean_prompt, warn_of_limits
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,8 @@ def generate(
 ) -> None:
     """Make motion from a sentence."""
     from gambol.api import load
-    from gambol.text.prompts import clean_prompt, read_prompts
+    from gambol.text.prompt_files import read_prompts
+    from gambol.text.prompts import clean_prompt
 
     if (text is None) == (prompts is None):
         raise InputError("Give either a prompt in quotes or --prompts FILE.")

@@ -121,7 +121,7 @@ def _motion_study(
 ) -> "Study":
     from gambol.api import load
     from gambol.review.studies import motion_study, read_motion_folder
-    from gambol.text.prompts import read_prompts
+    from gambol.text.prompt_files import read_prompts
 
     scenes = read_prompts(prompts)
     # The slash tells a folder from a model of the same name.

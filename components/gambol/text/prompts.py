@@ -3,10 +3,8 @@
 import logging
 import re
 from collections.abc import Sequence, Set
-from pathlib import Path
 
 from gambol.errors import InputError
-from gambol.files import read_text
 
 log = logging.getLogger(__name__)
 
@@ -14,7 +12,6 @@ MAX_CHARACTERS = 2000
 _NUMBER = r"(\d+|two|three|four|five|six|seven|eight|nine|ten)"
 _COUNT = re.compile(rf"\b(twice|{_NUMBER} (times|steps))\b", re.IGNORECASE)
 _DURATION = re.compile(rf"\b{_NUMBER} ?(s|secs?|seconds?|minutes?)\b", re.IGNORECASE)
-_NOT_PLAIN_TEXT = (".csv", ".tsv", ".json", ".jsonl", ".xlsx")
 
 
 def words_in(text: str) -> list[str]:
@@ -27,21 +24,6 @@ def clean_prompt(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"A prompt has over {MAX_CHARACTERS} characters. Shorten it.")
     return " ".join(text.encode(errors="replace").decode().split())
-
-
-def read_prompts(path: Path) -> list[str]:
-    """One prompt a line. Blank lines are passed over."""
-    if path.suffix.lower() in _NOT_PLAIN_TEXT:
-        raise InputError(f"{path} is not plain text. Save the prompts as .txt, one on each line.")
-    prompts = []
-    for number, line in enumerate(read_text(path).splitlines(), start=1):
-        try:
-            prompts += [clean_prompt(line)] if line.strip() else []
-        except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from error
-    if not prompts:
-        raise InputError(f"{path} has no prompts. Put one on each line.")
-    return prompts
 
 
 def warn_of_limits(prompts: Sequence[str], vocabulary: Set[str]) -> None:
