@@ -49,7 +49,7 @@ def test_guesses_are_reported_and_can_be_overridden(tmp_path, caplog):
     ("array", "cause"),
     [
         (JOINTS[:3].transpose(1, 2, 0), "could be"),
-        (JOINTS[:, :17], "21, 22, 24 or 52"),
+        (JOINTS[:, :17], "21, 22, 24, 52 or 55"),
         (JOINTS[:0], "shaped"),
         (np.zeros((9, 100)), "263"),
         (np.stack([JOINTS, JOINTS]), "2 clips"),

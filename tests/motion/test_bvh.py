@@ -7,12 +7,17 @@ import pytest
 from gambol.errors import InputError
 from gambol.motion.body import bone_names
 from gambol.motion.features import face_forward
-from gambol.motion.formats.bvh import read_bvh
+from gambol.motion.formats.bvh import open_bvh
 from gambol.motion.motion import Motion
 from gambol.motion.skeleton import HUMANML3D, KIT
 from motion.clips import bvh_joints, degrees_between, distances, walk
 
 NAMES = bone_names(HUMANML3D)
+
+
+def read_bvh(path):
+    with open_bvh(path) as file:
+        return file.first_block()
 
 
 @pytest.fixture
@@ -47,7 +52,7 @@ def test_the_rest_pose_is_an_upright_t(path):
 @pytest.mark.parametrize(("name", "frames"), [("cgspeed", 343), ("iclone", 171)])
 def test_real_files_are_parsed_as_pybvh_does(shared_data, name, frames):
     path = shared_data / "bvh" / f"{name}_02_01.bvh"
-    animation = read_bvh(path)[1]
+    animation = read_bvh(path)
     assert len(animation) == frames
     np.testing.assert_allclose(
         animation.positions, bvh_joints(path, animation.rig.names), atol=1e-6
@@ -69,7 +74,7 @@ def test_position_channels_replace_the_offset_and_orders_differ(tmp_path):
         "Zrotation\nJOINT C\n{\nOFFSET 1 0 0\n}\n}\n}\nMOTION\nFrames: 1\nFrame Time: .1\n"
         "90 0 1 0 2 0 0 90 90"
     )
-    positions = read_bvh(tmp_path / "a.bvh")[1].positions[0]
+    positions = read_bvh(tmp_path / "a.bvh").positions[0]
     np.testing.assert_allclose(positions, [(0, 1, 0), (0, 1, -2), (1, 1, -2)], atol=1e-12)
 
 

@@ -50,6 +50,12 @@ def test_common_bone_names_are_recognised(tmp_path, pattern, parts):
 
 def test_missing_bones_are_named_and_a_map_finds_them(tmp_path):
     rig = renamed_rig(tmp_path, "{Side}{}", (*OURS[:-1], "Paw"))
+    # A long tail keeps the limbs from being found by their shape.
+    tail = (
+        "JOINT Tail\n{\nOFFSET 0 0 -0.8\nCHANNELS 3 Zrotation Xrotation Yrotation\n}\nJOINT Spine\n"
+    )
+    text = rig.read_text().replace("JOINT Spine\n", tail)
+    rig.write_text(re.sub(r"(?m)^(-?\d\S* ){30}", r"\g<0>0 0 0 ", text))
     with pytest.raises(InputError, match=r"rig\.bvh has no bone for left_wrist, right_wrist"):
         walk().save(tmp_path / "out.bvh", rig=rig)
     bone_map = tmp_path / "map.json"

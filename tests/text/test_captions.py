@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gambol.errors import InputError
+from gambol.tables import write_table
 from gambol.text.captions import CaptionLine, parse_caption
 from gambol.text.prompt_files import read_prompts
 from gambol.text.prompts import clean_prompt, warn_of_limits
@@ -47,6 +48,18 @@ def test_prompt_files_read_alike_however_they_are_saved(tmp_path, encoding):
     path = tmp_path / "prompts.txt"
     path.write_bytes("\r\n a ballet plié \r\n\r\nwave, then sit".encode(encoding))
     assert read_prompts(path) == ["a ballet plié", "wave, then sit"]
+
+
+@given(
+    st.lists(
+        st.text('ab é,;"', max_size=9).map(lambda text: " ".join(f"a{text}".split())), min_size=1
+    ),
+    st.sampled_from([".csv", ".tsv", ".xlsx"]),
+)
+def test_a_sheet_gives_its_prompt_column(tmp_path_factory, prompts, suffix):
+    path = tmp_path_factory.mktemp("prompts") / f"sheet{suffix}"
+    write_table(path, ["Note", "Prompt"], [["x", prompt] for prompt in prompts])
+    assert read_prompts(path) == prompts
 
 
 @pytest.mark.parametrize("prompt", ["", " \n", "?!", "walk " * 500])

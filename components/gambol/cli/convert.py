@@ -15,7 +15,11 @@ def _option(help: str) -> Any:
 @writes_motion
 def convert(
     source: Annotated[
-        Path, typer.Argument(metavar="IN", help="A .npy, .npz, .bvh, .glb or .fbx file.")
+        Path,
+        typer.Argument(
+            metavar="IN",
+            help="A .bvh, .glb or .fbx, or joints, features or SMPL poses as .npy or .npz.",
+        ),
     ],
     out: Annotated[Path, typer.Argument(metavar="OUT", help=OUT_HELP)],
     *,
@@ -30,7 +34,8 @@ def convert(
     """Convert a motion file to another format, frame rate or character."""
     from gambol.motion.reading import Reading
 
-    output = Output(out, options, inputs=[file for file in (source, mean, std) if file])
+    inputs = [file for file in (source, mean, std) if file]
+    output = Output(out, options, inputs=inputs)
     reading = Reading(
         fps=input_fps,
         units=units,
@@ -41,4 +46,6 @@ def convert(
         bone_map=None if options.rig else options.bone_map,
     )
     motions = reading.read(source)
+    if len(motions) > 1:
+        output = Output(out, options, len(motions), inputs=inputs)
     output.write(motions, [source.stem] * len(motions))

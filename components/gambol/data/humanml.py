@@ -4,14 +4,16 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from gambol.data.layout import FEATURES, JOINTS, TEXTS, dataset_entries, original_of
-from gambol.data.store import SPLITS, Caption
+from gambol.data.dataset import MIN_FRAMES, Dataset, Reject
+from gambol.data.layout import FEATURES, JOINTS, NOTICE, TEXTS, dataset_entries, original_of
+from gambol.data.names import Names
+from gambol.data.splits import most_held_out, read_lists
+from gambol.data.store import Caption
 from gambol.errors import InputError
 from gambol.files import read_text
 from gambol.motion.axes import UNITS_M, is_z_up, looks_normalised, unit_of, z_up_to_y_up
@@ -23,28 +25,16 @@ from gambol.text.captions import parse_caption
 
 log = logging.getLogger(__name__)
 
-MIN_FRAMES = 8
 _SURVEYED_CLIPS = 64
 
 
-@dataclass(frozen=True)
-class Reject:
-    clip: str
-    reason: str
-
-
-class HumanMLFolder:
-    """`clips()` yields what is sound, and fills `captions`, `splits` and `rejects` as it goes."""
-
+class HumanMLFolder(Dataset):
     def __init__(self, folder: Path) -> None:
         self._folder, self._entries = folder, dataset_entries(folder)
+        super().__init__(synthetic=NOTICE in self._entries)
         self._texts = self._files(TEXTS, ".txt")
         # Features win over joints: published figures were computed on the published features.
         self._arrays = self._files(JOINTS, ".npy") | self._files(FEATURES, ".npy")
-        self.synthetic = "synthetic.txt" in self._entries
-        self.captions: list[Caption] = []
-        self.splits: dict[str, list[str]] = {split: [] for split in SPLITS}
-        self.rejects: list[Reject] = []
 
     @cached_property
     def skeleton(self) -> Skeleton:
@@ -78,8 +68,9 @@ class HumanMLFolder:
                 yield name, features
             progress.advance()
         if not self.splits["train"]:
-            example = f" For example: {self.rejects[0].reason}" if self.rejects else ""
-            raise InputError(f"{self._folder} has no usable clip in train.txt.{example}")
+            raise InputError(
+                f"{self._folder} has no usable clip in train.txt.{self._first_reject()}"
+            )
 
     def _files(self, subfolder: str, suffix: str) -> dict[str, Path]:
         paths = sorted(self._entries[subfolder].iterdir()) if subfolder in self._entries else []
@@ -110,29 +101,8 @@ class HumanMLFolder:
 
     def _listed(self) -> dict[str, str]:
         """Each listed clip's split. A clip and its mirror share the most held-out of theirs."""
-        unpadded: dict[str, list[str]] = {}
-        for key in self._arrays:
-            unpadded.setdefault(key.lstrip("0"), []).append(key)
-        listings = []
-        for split in SPLITS:
-            path = self._entries.get(f"{split}.txt")
-            for number, line in enumerate(read_text(path).splitlines() if path else [], start=1):
-                name = line.strip(" \t,;\"'")
-                key = name.lower().removesuffix(".npy")
-                # Spreadsheets drop leading zeros.
-                matches = [key] if key in self._arrays else unpadded.get(key, [])
-                if name and len(matches) == 1:
-                    listings.append((matches[0], split))
-                elif name:
-                    cause = "fits several motion files" if matches else "has no motion file"
-                    self.rejects.append(Reject(name, f"{path}, line {number}: {name} {cause}."))
-        held_out = {original_of(key): split for key, split in listings}
-        if moved := {key for key, split in listings if held_out[original_of(key)] != split}:
-            log.warning(
-                "%d clips, such as %s, or their mirrors are listed in two splits. "
-                "Each pair now stands in the more held-out one.",
-                *(len(moved), min(moved)),
-            )
+        listings = read_lists(self._entries, Names(self._arrays), self.rejects)
+        held_out = most_held_out(listings, original_of)
         return {key: held_out[original_of(key)] for key, _ in listings}
 
     def _features(self, path: Path) -> Floats:

@@ -1,6 +1,7 @@
 """Exchanging prompts and motions with another tool, so that it is scored as Gambol's models are."""
 
 import json
+import logging
 import re
 from collections.abc import Sequence
 from itertools import islice
@@ -12,11 +13,13 @@ from gambol.files import written_whole
 from gambol.models.generator import Request
 from gambol.motion.axes import looks_normalised
 from gambol.motion.features import feature_width
-from gambol.motion.motion import Motion
+from gambol.motion.formats.arrays import frames_first
+from gambol.motion.limits import MOTION_SUFFIXES, one_of
 from gambol.motion.npy import read_npy
+from gambol.motion.reading import Reading
 from gambol.motion.skeleton import Floats
 
-_SUFFIXES = (".npy", ".bvh")
+log = logging.getLogger(__name__)
 
 
 def export_prompts(protocol: Protocol, path: Path) -> int:
@@ -44,15 +47,16 @@ class MotionFolder:
     def __init__(self, folder: Path, protocol: Protocol) -> None:
         if not folder.is_dir():
             raise InputError(f"There is no folder at {folder}.")
-        paths = [p for p in folder.iterdir() if p.suffix.lower() in _SUFFIXES and p.name[0] != "."]
+        paths = [path for path in folder.glob("[!.]*") if path.suffix.lower() in MOTION_SUFFIXES]
         each, most = len(protocol.draw(0).requests), protocol.settings.passes
         self.passes, spare = divmod(len(paths), each)
         if spare or not 1 <= self.passes <= most:
             raise InputError(
-                f"{folder} has {len(paths)} motion files. It needs one {' or '.join(_SUFFIXES)} "
+                f"{folder} has {len(paths)} motion files. It needs one {one_of(MOTION_SUFFIXES)} "
                 f"file for each exported prompt: {each} for each pass, {each * most} for all."
             )
         self._paths, self._skeleton = iter(sorted(paths, key=_by_number)), protocol.corpus.skeleton
+        self._reported: set[str] = set()
 
     def __call__(self, requests: Sequence[Request]) -> list[Floats]:
         return [self._features(path) for path in islice(self._paths, len(requests))]
@@ -60,14 +64,21 @@ class MotionFolder:
     def _features(self, path: Path) -> Floats:
         skeleton = self._skeleton
         if path.suffix.lower() == ".npy":
-            array = read_npy(path).squeeze()
+            array = frames_first(read_npy(path)).squeeze()
             # Features are scored as they are, which is how published figures were made.
             is_features = array.shape[1:] == (feature_width(skeleton),)
             if is_features and not looks_normalised(array, skeleton):
                 return array
-        motion = Motion.load(path)
-        if motion.skeleton != skeleton or len(motion) < 2:
-            raise InputError(f"{path} must hold two or more frames of {skeleton.name}'s skeleton.")
+        take = Reading().take(path)
+        motion, *others = take.motions
+        if others or motion.skeleton != skeleton or len(motion) < 2:
+            raise InputError(
+                f"{path} must hold one clip, of two or more frames of {skeleton.name}'s skeleton."
+            )
+        for note in take.inferred + take.warnings:
+            if note not in self._reported:
+                log.info("%s %s", path, note.partition(" To ")[0])
+        self._reported.update(take.inferred)
         return motion.features()
 
 

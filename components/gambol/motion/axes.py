@@ -25,8 +25,7 @@ def unit_of(joints: Floats, skeleton: Skeleton) -> str:
 
 def is_z_up(joints: Floats, skeleton: Skeleton) -> bool:
     """Whether Z is up in [T, J, 3]. The body decides, and the floor where the body lies flat."""
-    ankles = joints[:, skeleton.contact_joints[::2]].mean(1)
-    _, body_y, body_z = (joints[:, [0, skeleton.head]].mean(1) - ankles).mean(0)
+    _, body_y, body_z = _ankles_to_trunk(joints, skeleton)
     leg = _leg_length(joints, skeleton)
     _, lowest_y, lowest_z = joints.min((0, 1)) / leg
     if body_z > abs(body_y):
@@ -34,6 +33,16 @@ def is_z_up(joints: Floats, skeleton: Skeleton) -> bool:
     stands_along_y = body_y > 0.8 * leg
     on_z_floor = lowest_y < -_FLOOR_MARGIN_LEGS and abs(lowest_z) < _FLOOR_MARGIN_LEGS / 4
     return bool(on_z_floor and not stands_along_y)
+
+
+def is_upside_down(joints: Floats, skeleton: Skeleton) -> bool:
+    """Whether [T, J, 3] hangs along -Y throughout, as in a camera's axes."""
+    return bool(_ankles_to_trunk(joints, skeleton)[1] < -_leg_length(joints, skeleton))
+
+
+def _ankles_to_trunk(joints: Floats, skeleton: Skeleton) -> Floats:
+    ankles = joints[:, skeleton.contact_joints[::2]].mean(1)
+    return (joints[:, [0, skeleton.head]].mean(1) - ankles).mean(0)
 
 
 def _leg_length(joints: Floats, skeleton: Skeleton) -> float:

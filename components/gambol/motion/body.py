@@ -79,6 +79,14 @@ def leg_length(joints: Floats, skeleton: Skeleton) -> float:
     return float(length(np.diff(joints[:, leg_joints(skeleton)], axis=2)).sum(-1).mean())
 
 
+def mirrored(joints: Floats, skeleton: Skeleton) -> Floats:
+    """[T, J, 3] reflected in X, with the left and right joints swapped."""
+    other = {"left": "right", "right": "left"}
+    names = ("_".join(other.get(word, word) for word in n.split("_")) for n in skeleton.joint_names)
+    twins = [skeleton.joint_names.index(name) for name in names]
+    return joints[:, twins] * np.array([-1, 1, 1], joints.dtype)
+
+
 def chest(skeleton: Skeleton) -> int:
     """The joint that carries the arms."""
     return skeleton.chains[-1][0]

@@ -34,7 +34,8 @@ def animated_mannequin(clips: Clips) -> Glb:
 
 class BvhCharacter:
     def __init__(self, path: Path, bone_map: Path | None) -> None:
-        self._hierarchy, sample = bvh.read_bvh(path)
+        with bvh.open_bvh(path) as file:
+            self._hierarchy, sample = file.hierarchy, file.first_block()
         self.binding = Binding(sample.without_lead_pose(), path, bone_map)
         rig = self._hierarchy.rig
         stiff = [

@@ -34,11 +34,17 @@ def sampled(values: Floats, frames: Floats) -> Floats:
     """
     if len(values) == 1:
         return values[np.zeros(len(frames), int)]
-    steps = np.diff(values, axis=0)
-    before, after = np.concatenate([steps[:1], steps]), np.concatenate([steps, steps[-1:]])
-    limit = 3 * np.minimum(np.abs(before), np.abs(after)) * (before * after > 0)
-    slopes = np.clip((before + after) / 2, -limit, limit)
-    start = np.minimum(frames.astype(int), len(steps) - 1)
+    start = np.minimum(frames.astype(int), len(values) - 2)
+
+    def step(shift: int) -> Floats:
+        at = (start + shift).clip(0, len(values) - 2)
+        return values[at + 1] - values[at]
+
+    def slope(before: Floats, after: Floats) -> Floats:
+        limit = 3 * np.minimum(np.abs(before), np.abs(after)) * (before * after > 0)
+        return np.clip((before + after) / 2, -limit, limit)
+
+    middle = step(0)
     t = np.minimum(frames - start, 1).reshape(-1, *[1] * (values.ndim - 1))
-    bend = (1 - t) * (slopes[start] - steps[start]) - t * (slopes[start + 1] - steps[start])
-    return values[start] + t * steps[start] + t * (1 - t) * bend
+    bend = (1 - t) * (slope(step(-1), middle) - middle) - t * (slope(middle, step(1)) - middle)
+    return values[start] + t * middle + t * (1 - t) * bend

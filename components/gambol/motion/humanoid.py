@@ -8,16 +8,17 @@ from pathlib import Path
 from gambol.errors import InputError
 from gambol.files import read_text
 from gambol.motion.body import SIDES
-from gambol.motion.rig import Rig
+from gambol.motion.rig import Animation, Rig
+from gambol.motion.tree_shape import bones_by_shape
 
 # What rigs call the bone that starts at each joint, the surest name first.
 _NAMES = {
     "hip": "upleg upperleg thigh thighbend femur hip leg legjoint",
-    "knee": "lowerleg lowleg calf shin knee tibia leg legjoint",
+    "knee": "lowerleg lowleg loleg calf shin knee tibia leg legjoint",
     "ankle": "ankle foot legjoint",
     "foot": "toebase toe toes ball foot legjoint",
     "shoulder": "upperarm uparm arm humerus shldr shldrbend shoulder armjoint",
-    "elbow": "forearm forearmbend lowerarm lowarm elbow radius armjoint",
+    "elbow": "forearm forearmbend lowerarm lowarm loarm elbow radius armjoint",
     "wrist": "wrist hand palm armjoint",
     "head": "head neck neckjoint",
 }
@@ -26,8 +27,14 @@ _MAPPABLE = ("head", *(f"{side}_{part}" for side in SIDES for part in _NAMES if 
 _MAX_CANDIDATES = 8
 
 
-def find_bones(rig: Rig, source: Path, bone_map: Path | None = None) -> dict[str, int]:
-    """The bone for each HumanML3D joint name. Limbs are found by name, the trunk by its shape."""
+def find_bones(
+    sample: Animation, source: Path, bone_map: Path | None = None
+) -> tuple[dict[str, int], bool]:
+    """The bone for each HumanML3D joint name, and whether names were not enough for the limbs.
+
+    The trunk is always found by its shape.
+    """
+    rig = sample.rig
     given = _read_map(bone_map, rig, source) if bone_map else {}
     spellings = [_spellings(name) for name in rig.names]
 
@@ -54,15 +61,17 @@ def find_bones(rig: Rig, source: Path, bone_map: Path | None = None) -> dict[str
             bones |= zip(joints, chain, strict=True)
         else:
             missing += [j for j, found in zip(joints, options, strict=True) if not found] or joints
-    if missing:
+    shaped = bones_by_shape(sample) if missing else {}
+    agrees = all(shaped.get(joint) == bone for joint, bone in (bones | given).items())
+    if missing and not (shaped and agrees):
         raise InputError(
-            f"{source} has no bone for {', '.join(missing)}, or those bones do not hang from one "
-            "another. If they have other names, give --bone-map a JSON file such as "
-            f'{{"{missing[0]}": "its name"}}.'
+            f"{source} has no bone for {', '.join(missing)}, by name or by shape. If it is a "
+            f'person, give --bone-map a JSON file such as {{"{missing[0]}": "its name"}}.'
         )
+    bones |= shaped
 
-    to_chest = _shared_lineage(rig, bones["left_shoulder"], bones["right_shoulder"])
-    to_pelvis = _shared_lineage(rig, bones["left_hip"], bones["right_hip"], *to_chest[-1:])
+    to_chest = rig.shared_lineage(bones["left_shoulder"], bones["right_shoulder"])
+    to_pelvis = rig.shared_lineage(bones["left_hip"], bones["right_hip"], *to_chest[-1:])
     if not to_chest or not to_pelvis:
         raise InputError(f"The arms and legs of {source} hang from no common bone. Parent them.")
     bones["pelvis"], chest = to_pelvis[-1], to_chest[-1]
@@ -79,20 +88,15 @@ def find_bones(rig: Rig, source: Path, bone_map: Path | None = None) -> dict[str
             bones[f"{side}_foot"] = toes[0]
     if heads := [bone for bone in candidates("head") if is_above(chest, bone)]:
         bones["head"] = heads[0]
-        if neck := rig.lineage(heads[0])[len(to_chest) : -1]:
-            bones["neck"] = neck[0]
-    return bones
+    if "head" in bones and (neck := rig.lineage(bones["head"])[len(to_chest) : -1]):
+        bones["neck"] = neck[0]
+    return bones, bool(missing)
 
 
 def _spellings(name: str) -> set[str]:
     """The name without numbers and punctuation, with each run of its first words left off."""
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name[-200:])
     return {"".join(words[first:]).lower() for first in range(len(words))}
-
-
-def _shared_lineage(rig: Rig, *bones: int) -> list[int]:
-    levels = zip(*map(rig.lineage, bones), strict=False)
-    return [level[0] for level in levels if len(set(level)) == 1]
 
 
 def _read_map(path: Path, rig: Rig, source: Path) -> dict[str, int]:

@@ -13,6 +13,12 @@ MAX_VIDEO_FRAMES = 10_000
 MAX_BONES = 2000
 MAX_BONE_FRAMES = 5_000_000
 MAX_FILE_BYTES = 256 << 20
+MAX_BVH_BYTES = 2048 << 20
+MAX_BVH_FRAMES = 500_000
+"""A BVH is read a block at a time, so only its body's 22 joints have to fit in memory."""
+
+MOTION_SUFFIXES = (".npy", ".npz", ".bvh", ".glb", ".fbx")
+PICKLE_SUFFIXES = (".pkl", ".pickle", ".pt")
 
 
 def one_of(choices: Iterable[str]) -> str:
@@ -41,5 +47,8 @@ def check_file(path: Path, suffixes: Collection[str]) -> None:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     if path.is_dir() or path.suffix.lower() not in suffixes:
         raise InputError(f"Cannot read {path}. Give a {one_of(suffixes)} file.")
-    if size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
+    if not size:
+        raise InputError(f"{path} is empty. Export it again.")
+    limit = MAX_BVH_BYTES if path.suffix.lower() == ".bvh" else MAX_FILE_BYTES
+    if size > limit:
+        raise InputError(f"{path} is over the limit of {limit >> 20:,} MB. Split it.")

@@ -33,9 +33,8 @@ class Binding:
 
     def __init__(self, sample: Animation, source: Path, bone_map: Path | None = None) -> None:
         self.rig = sample.rig
-        self._found = {
-            _NAMES.index(n): b for n, b in find_bones(self.rig, source, bone_map).items()
-        }
+        found, self.by_shape = find_bones(sample, source, bone_map)
+        self._found = {_NAMES.index(name): bone for name, bone in found.items()}
         self._bones = [self._found.get(0, 0)] * len(_NAMES)
         for joint, parent in enumerate(HUMANML3D.parents):
             self._bones[joint] = self._found.get(joint, self._bones[parent])
@@ -46,7 +45,10 @@ class Binding:
             raise InputError(
                 f"{source} does not stand upright at rest, and has no frames. Add one."
             )
-        z_up = is_z_up((sample if len(sample) else poses).positions[:, self._bones], HUMANML3D)
+        seen = (sample if len(sample) else poses).positions[:, self._bones]
+        self.is_four_legged = all(map(_on_all_fours, (poses.positions[:, self._bones], seen)))
+        self._trunk_length = _trunk_length(seen)
+        z_up = is_z_up(seen, HUMANML3D)
         self._axes = about(X, np.pi / 2) if z_up else np.eye(3)
         if standing is None:
             poses = sample[:: len(sample) // 500 + 1]
@@ -147,7 +149,7 @@ class Binding:
         """
         joints = animation.positions[:, self._bones]
         ours = animation.world_rotations[:, self._bones] @ self._in_t_pose.mT
-        standard = _STANDARD * _trunk_length(joints) / _trunk_length(_STANDARD)
+        standard = _STANDARD * self._trunk_length / _trunk_length(_STANDARD)
 
         def carried(joint: int, by: int, anchors: list[int]) -> Floats:
             offset = standard[joint] - standard[anchors].mean(0)
@@ -170,6 +172,13 @@ class Binding:
 
 def _trunk_length(joints: Floats) -> float:
     return float(length((joints[..., _SHOULDERS, :] - joints[..., _HIPS, :]).mean(-2)).max())
+
+
+def _on_all_fours(joints: Floats) -> bool:
+    """Whether all limbs of [T, 22, 3] point one way, across the trunk."""
+    limbs = unit(joints[:, [limb.end for limb in _LIMBS]] - joints[:, _HIPS + _SHOULDERS])
+    down = limbs.mean(1)
+    return bool(length(down).mean() > 0.9 and abs(dot(down, _trunk(joints)[..., 1])).mean() < 0.4)
 
 
 def _trunk(joints: Floats) -> Floats:

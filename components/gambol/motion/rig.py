@@ -31,6 +31,10 @@ class Rig:
             bone = self.parents[bone]
         return line[::-1]
 
+    def shared_lineage(self, *bones: int) -> list[int]:
+        levels = zip(*map(self.lineage, bones), strict=False)
+        return [level[0] for level in levels if len(set(level)) == 1]
+
     def at_rest(self) -> "Animation":
         return Animation(self, self.rest_rotations[None], self.offsets[None], 1.0)
 
@@ -59,13 +63,16 @@ class Animation:
         return Animation(rig, rotations, translations, self.fps)
 
     def without_lead_pose(self) -> "Animation":
-        """Without a first frame that jumps to the second, like the T-pose that some tools add."""
+        """Without the T-pose that some tools put first, and the few frames that blend it away."""
         if len(self) < 4:
             return self
-        start = self[:12].positions
+        longest = int(np.clip(0.05 * self.fps, 1, (len(self) - 1) // 2))
+        start = self[: longest + 11].positions
         steps = length(np.diff(start, axis=0)).max(1)
-        size = length(np.ptp(start[1], axis=0))
-        return self[1:] if steps[0] > max(0.15 * size, 5 * steps[1:].max()) else self
+        usual, size = steps[longest:].max(), length(np.ptp(start[1], axis=0))
+        if steps[0] <= max(0.15 * size, 5 * usual):
+            return self
+        return self[int((steps > max(0.01 * size, 1.5 * usual)).argmin()) :]
 
     @cached_property
     def world_rotations(self) -> Floats:

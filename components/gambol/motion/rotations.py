@@ -97,6 +97,10 @@ def mean_rotation(rotations: Floats) -> Floats:
     return from_quaternions(np.linalg.eigh(_outer_products(rotations).mean(0))[1][..., -1])
 
 
+def from_rotation_vectors(vectors: Floats) -> Floats:
+    return about(unit(vectors), length(vectors))
+
+
 def to_rotation_vectors(rotations: Floats) -> Floats:
     quaternions = to_quaternions(rotations)
     quaternions *= np.where(quaternions[..., :1] < 0, -1, 1)
@@ -106,10 +110,13 @@ def to_rotation_vectors(rotations: Floats) -> Floats:
 
 def from_euler(angles_rad: Floats, order: str) -> Floats:
     """[T, len(order)] intrinsic angles, as BVH lists them, to [T, 3, 3]."""
-    rotations = np.tile(np.eye(3), (len(angles_rad), 1, 1))
+    # Columns first and time last: each turn then mixes two columns in contiguous memory.
+    columns = np.repeat(np.eye(3)[..., None], len(angles_rad), axis=-1)
     for axis, angle in zip(order, angles_rad.T, strict=True):
-        rotations = rotations @ about(np.eye(3)["XYZ".index(axis)], angle)
-    return rotations
+        a, b = (("XYZ".index(axis) + step) % 3 for step in (1, 2))
+        cos, sin, first, second = np.cos(angle), np.sin(angle), columns[a], columns[b]
+        columns[a], columns[b] = cos * first + sin * second, cos * second - sin * first
+    return columns.T
 
 
 def to_euler(rotations: Floats, order: str) -> Floats:

@@ -4,7 +4,10 @@ import logging
 from dataclasses import asdict
 from pathlib import Path
 
+from gambol.data.capture import CaptureFolder
+from gambol.data.dataset import Dataset
 from gambol.data.humanml import HumanMLFolder
+from gambol.data.layout import is_humanml
 from gambol.data.store import (
     FORMAT,
     Motions,
@@ -13,6 +16,7 @@ from gambol.data.store import (
     write_motions,
     write_splits,
 )
+from gambol.settings.capture import CaptureSettings
 from gambol.settings.ingest import IngestSettings
 from gambol.stages.stage import ARTIFACTS, Stage, run_stage
 from gambol.versioned import write_versioned
@@ -22,8 +26,15 @@ log = logging.getLogger(__name__)
 _REJECTS_SHOWN = 5
 
 
+def _dataset(stage: Stage) -> Dataset:
+    folder = Path(stage.settings(IngestSettings, "ingest").data)
+    if is_humanml(folder):
+        return HumanMLFolder(folder)
+    return CaptureFolder(folder, stage.settings(CaptureSettings, "capture"))
+
+
 def run(stage: Stage) -> None:
-    dataset = HumanMLFolder(Path(stage.settings(IngestSettings, "ingest").data))
+    dataset = _dataset(stage)
     skeleton, folder = dataset.skeleton, stage.output("motions")
     write_motions(folder, dataset.clips(), skeleton, dataset.synthetic)
     write_captions(stage.output("captions"), dataset.captions)

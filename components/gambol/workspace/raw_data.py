@@ -3,9 +3,11 @@
 import os
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from gambol.data.layout import dataset_entries
+from gambol.errors import InputError
 from gambol.files import written_whole
 from gambol.settings.ingest import RAW, STARTER
 from gambol.workspace.workspace import Workspace
@@ -27,14 +29,16 @@ def place_for(workspace: Workspace, data: Path) -> str:
 def bring(data: Path, place: Path) -> None:
     """Make `place` a copy of what Gambol reads in `data`, unless it is one already."""
     files = _files(data)
-    if place.exists() and (place.samefile(data) or _stamps(_files(place)) == _stamps(files)):
-        return
+    with suppress(InputError):  # The place may be missing, or the user may have emptied it.
+        if _stamps(_files(place)) == _stamps(files) or place.samefile(data):
+            return
     with written_whole(place) as draft:
         draft.mkdir()
         for name, path in dataset_entries(data).items():
             if path.is_dir():
                 (draft / name).mkdir()
         for name, (_, modified_ns) in _stamps(files).items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(files[name], draft / name)
             os.utime(draft / name, ns=(modified_ns, modified_ns))
         _source_note(place).write_bytes(os.fsencode(data.resolve()))
@@ -50,7 +54,7 @@ def _source_of(place: Path) -> Path | None:
 
 
 def _files(folder: Path) -> dict[str, Path]:
-    files = {}
+    files: dict[str, Path] = {}
     for name, path in dataset_entries(folder).items():
         inside = {f"{name}/{p.name}": p for p in path.iterdir()} if path.is_dir() else {name: path}
         files |= {name: path for name, path in inside.items() if path.is_file()}

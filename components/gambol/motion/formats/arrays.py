@@ -6,13 +6,27 @@ import numpy as np
 
 from gambol.errors import InputError
 from gambol.motion.axes import looks_normalised
-from gambol.motion.features import SKELETON_BY_WIDTH, features_to_joints
+from gambol.motion.features import SKELETON_BY_WIDTH, feature_blocks, features_to_joints
 from gambol.motion.motion import Motion
 from gambol.motion.npy import read_npy
+from gambol.motion.rotations import length
 from gambol.motion.skeleton import HUMANML3D, KIT, Floats, Skeleton
 
-# SMPL and SMPL-H start with HumanML3D's joints.
-_SKELETON_BY_COUNT = {21: KIT, 22: HUMANML3D, 24: HUMANML3D, 52: HUMANML3D}
+KEYS = ("joints", "joints3d", "positions", "posed_joints", "motion", "features", "arr_0")
+"""What an .npz may call its array of joints or features."""
+MOTION_X_FPS = 30.0
+
+# SMPL, SMPL-H and SMPL-X, with or without its landmarks, start with HumanML3D's joints.
+_SKELETON_BY_COUNT = {21: KIT} | dict.fromkeys((22, 24, 52, 55, 127), HUMANML3D)
+_MOTION_X_POSES, _WHOLE_BODY, _WHOLE_BODY_JOINTS = 322, 623, 52
+_FEATURE_WIDTHS = (*SKELETON_BY_WIDTH, _WHOLE_BODY)
+
+
+def frames_first(array: Floats) -> Floats:
+    """Features in MDM's order, (B, D, 1, T), as (B, T, D)."""
+    if array.ndim == 4 and array.shape[1] in _FEATURE_WIDTHS and array.shape[2] == 1:
+        return array[:, :, 0].mT
+    return array
 
 
 def as_joints(array: Floats, path: Path) -> tuple[Floats, Skeleton]:
@@ -27,8 +41,8 @@ def as_joints(array: Floats, path: Path) -> tuple[Floats, Skeleton]:
         ]
     if not layouts:
         raise InputError(
-            f"{path} is shaped {array.shape}. Save joints as (frames, joints, 3), with 21, 22, 24 "
-            "or 52 joints, or features as (frames, 263) or (frames, 251)."
+            f"{path} is shaped {array.shape}. Save joints as (frames, joints, 3), with 21, 22, 24, "
+            "52 or 55 joints, features as (frames, 263), 251 or 623, or SMPL poses as .npz."
         )
     if array.shape[-2:] == (3, 3):
         raise InputError(
@@ -39,28 +53,59 @@ def as_joints(array: Floats, path: Path) -> tuple[Floats, Skeleton]:
     return layouts[0][:, :, : skeleton.joint_count], skeleton
 
 
+def check_bones(clips: Floats, skeleton: Skeleton, path: Path) -> None:
+    """Refuse [B, T, J, 3] that only has the shape of joints, such as rotation vectors."""
+    sizes = length(skeleton.bones(clips[:, :: clips.shape[1] // 200 + 1]))
+    if np.median(sizes.std(1) / (sizes.mean(1) + 1e-9)) > 0.25:
+        raise InputError(
+            f"{path} holds no body: its bones keep changing length. Save joint positions, in "
+            "SMPL's order."
+        )
+
+
 def holds_features(array: Floats) -> bool:
-    # MDM's order, (joints, 3, frames), can end in a feature width by chance.
+    return _has_rows_of(array, _FEATURE_WIDTHS)
+
+
+def holds_motion_x_poses(array: Floats) -> bool:
+    return _has_rows_of(array, (_MOTION_X_POSES,))
+
+
+def _has_rows_of(array: Floats, widths: tuple[int, ...]) -> bool:
+    # MDM's order, (joints, 3, frames), can end in such a width by chance.
     mdm_order = array.ndim == 3 and array.shape[0] in _SKELETON_BY_COUNT and array.shape[1] == 3
-    fits = array.ndim in (2, 3) and array.shape[-1] in SKELETON_BY_WIDTH
-    return fits and array.size > 0 and not mdm_order
+    return array.ndim in (2, 3) and array.shape[-1] in widths and array.size > 0 and not mdm_order
 
 
 def joints_from_features(
     array: Floats, path: Path, mean: Path | None, std: Path | None
-) -> tuple[Floats, Skeleton]:
-    """An array of features as [B, T, J, 3] in metres."""
+) -> tuple[Floats, Skeleton, float]:
+    """An array of features as [B, T, J, 3] in metres, with the rate that its width stands for."""
     width = array.shape[-1]
-    skeleton = SKELETON_BY_WIDTH[width]
     if mean and std:
         array = array * _statistic(std, width) + _statistic(mean, width)
-    elif mean or std or looks_normalised(array.reshape(-1, width), skeleton):
-        raise InputError(
-            f"The features in {path} look normalised. Give the mean and deviation that they were "
-            "normalised with: --mean Mean.npy --std Std.npy."
-        )
+    if width == _WHOLE_BODY:
+        array = _body_features(array)
+    skeleton = SKELETON_BY_WIDTH[array.shape[-1]]
     clips = array.reshape(-1, *array.shape[-2:])
-    return np.array([features_to_joints(clip, skeleton) for clip in clips]), skeleton
+    if not (mean and std) and (mean or std or looks_normalised(np.vstack([*clips]), skeleton)):
+        raise InputError(
+            f"The features in {path} look normalised. Give `gambol convert` the mean and deviation "
+            "that they were normalised with: --mean Mean.npy --std Std.npy."
+        )
+    joints = np.array([features_to_joints(clip, skeleton) for clip in clips])
+    return joints, skeleton, MOTION_X_FPS if width == _WHOLE_BODY else skeleton.fps
+
+
+def _body_features(features: Floats) -> Floats:
+    """Motion-X's 623 columns are HumanML3D's blocks, each with 30 finger joints at its end."""
+    fingers = _WHOLE_BODY_JOINTS - HUMANML3D.joint_count
+    finger_columns = {"positions": 3 * fingers, "rotations": 6 * fingers, "velocities": 3 * fingers}
+    blocks, skipped = [], 0
+    for name, columns in feature_blocks(HUMANML3D).items():
+        blocks.append(features[..., columns.start + skipped : columns.stop + skipped])
+        skipped += finger_columns.get(name, 0)
+    return np.concatenate(blocks, axis=-1)
 
 
 def _statistic(path: Path, width: int) -> Floats:

@@ -1,22 +1,24 @@
 """BVH files, with any channels and rotation order on each joint."""
 
-import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, takewhile
 from pathlib import Path
 
 import numpy as np
 
 from gambol.errors import InputError
-from gambol.files import read_text
 from gambol.motion.body import children
-from gambol.motion.limits import MAX_BONES, check_animation_size
+from gambol.motion.formats.bvh_rows import Rows, numbers
+from gambol.motion.limits import MAX_BONES
 from gambol.motion.rig import Animation, Rig
-from gambol.motion.rotations import from_euler, to_euler
+from gambol.motion.rotations import from_euler, length, to_euler
 from gambol.motion.skeleton import Floats
 
-log = logging.getLogger(__name__)
-
+_BLOCK_BONE_FRAMES = 100_000
+_LONGEST_LINE = _ENCODING_SAMPLE = 1 << 18
 _POSITIONS = ("Xposition", "Yposition", "Zposition")
 _CHANNELS = (*_POSITIONS, "Xrotation", "Yrotation", "Zrotation")
 # The axis on which a bone turns least goes in the middle, which keeps gimbal lock away.
@@ -68,28 +70,70 @@ def write_bvh(hierarchy: Hierarchy, animation: Animation, path: Path) -> None:
         np.savetxt(file, np.array(columns).T.round(5) + 0.0, "%.5f")
 
 
-def read_bvh(path: Path) -> tuple[Hierarchy, Animation]:
-    """The animation has no frames if the file has none."""
-    lines = read_text(path).splitlines()
-    split = next((n for n, line in enumerate(lines) if line.strip().upper() == "MOTION"), None)
-    hierarchy = _parse_hierarchy(lines[:split], path)
-    rig, width = hierarchy.rig, sum(map(len, hierarchy.channels))
-    rows, fps = _parse_rows(lines, split, width, path) if split else (np.zeros((0, width)), 1.0)
-    check_animation_size(len(rows), len(rig.names), path)
-    rotations = np.empty((len(rows), len(rig.names), 3, 3))
-    translations = np.tile(rig.offsets, (len(rows), 1, 1))
-    columns = iter(rows.T)
-    for bone, channels in enumerate(hierarchy.channels):
-        values = {channel: next(columns) for channel in channels}
-        for axis, channel in enumerate(_POSITIONS):
-            if channel in values:
-                translations[:, bone, axis] = values.pop(channel)
-        angles = np.radians(list(values.values())).reshape(len(values), len(rows)).T
-        rotations[:, bone] = from_euler(angles, _order(channels))
-        # Some tools give every joint position channels and fill them with zeros.
-        if bone and not translations[:, bone].any():
-            translations[:, bone] = rig.offsets[bone]
-    return hierarchy, Animation(rig, rotations, translations, fps)
+class BvhFile:
+    """A file whose frames are read as they are asked for."""
+
+    def __init__(self, lines: Iterator[str], path: Path) -> None:
+        numbered = enumerate(lines, start=1)
+        head = takewhile(lambda line: line.strip().upper() != "MOTION", (t for _, t in numbered))
+        self.hierarchy = _parse_hierarchy(head, path)
+        self._width = sum(map(len, self.hierarchy.channels))
+        rest = ((number, line) for number, line in numbered if not line.isspace())
+        first = next(rest, None)
+        self._rows = Rows(chain([first], rest), self._width, path) if first else None
+
+    @property
+    def warnings(self) -> list[str]:
+        """Known once all blocks are read."""
+        damage = self._rows and self._rows.damage
+        return [f"{damage}. Only its complete rows were used."] if damage else []
+
+    def blocks(self) -> Iterator[Animation]:
+        if self._rows:
+            for rows in self._rows.blocks(_BLOCK_BONE_FRAMES // len(self.hierarchy.rig.names)):
+                yield self._animation(rows, self._rows.fps)
+
+    def first_block(self) -> Animation:
+        """It has no frames if the file has none."""
+        return next(self.blocks(), None) or self._animation(np.zeros((0, self._width)), 1.0)
+
+    def _animation(self, rows: Floats, fps: float) -> Animation:
+        rig = self.hierarchy.rig
+        rotations = np.empty((len(rows), len(rig.names), 3, 3))
+        translations = np.tile(rig.offsets, (len(rows), 1, 1))
+        columns = iter(rows.T)
+        for bone, channels in enumerate(self.hierarchy.channels):
+            values = {channel: next(columns) for channel in channels}
+            for axis, channel in enumerate(_POSITIONS):
+                if channel in values:
+                    translations[:, bone, axis] = values.pop(channel)
+            angles = np.radians(list(values.values())).reshape(len(values), len(rows)).T
+            rotations[:, bone] = from_euler(angles, _order(channels))
+            # Some tools give every joint position channels and fill them with zeros.
+            if bone and (length(translations[:, bone]) < 1e-3 * length(rig.offsets[bone])).all():
+                translations[:, bone] = rig.offsets[bone]
+        return Animation(rig, rotations, translations, fps)
+
+
+@contextmanager
+def open_bvh(path: Path) -> Iterator[BvhFile]:
+    try:
+        with path.open("rb") as raw:
+            # Only bone names can be other than ASCII, so the start of the file decides.
+            encoding = _encoding(raw.read(_ENCODING_SAMPLE), path)
+        with path.open(encoding=encoding, errors="replace") as file:
+            yield BvhFile(iter(partial(file.readline, _LONGEST_LINE), ""), path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _encoding(start: bytes, path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(start, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None:
+        raise InputError(f"{path} is not text, so it is no BVH file. Export it again.")
+    return "utf_8_sig" if text.encoding == "utf_8" else text.encoding
 
 
 def _offset(vector: Floats) -> str:
@@ -100,13 +144,15 @@ def _order(channels: tuple[str, ...]) -> str:
     return "".join(channel[0] for channel in channels if channel not in _POSITIONS)
 
 
-def _parse_hierarchy(lines: list[str], path: Path) -> Hierarchy:
+def _parse_hierarchy(lines: Iterable[str], path: Path) -> Hierarchy:
+    text: list[str] = []
     names: list[str] = []
     parents: list[int] = []
     offsets: list[Floats] = []
     channels: list[tuple[str, ...]] = []
     open_bones: list[int | None] = []  # None stands for an End Site.
     for number, line in enumerate(lines, start=1):
+        text.append(line.removesuffix("\n"))
         try:
             for statement in line.replace("{", "\n").replace("}", "\n}\n").split("\n"):
                 keyword, *words = statement.split() or [""]
@@ -123,7 +169,7 @@ def _parse_hierarchy(lines: list[str], path: Path) -> Hierarchy:
                     open_bones.pop()
                 elif keyword == "OFFSET":
                     if open_bones[-1] is not None:
-                        offsets[_innermost(open_bones)] = _numbers(words, 3)
+                        offsets[_innermost(open_bones)] = numbers([" ".join(words)], 3)[0]
                 elif keyword == "CHANNELS":
                     listed = tuple(word.capitalize() for word in words[1:])
                     if not int(words[0]) == len(listed) == len(set(listed) & set(_CHANNELS)):
@@ -142,49 +188,10 @@ def _parse_hierarchy(lines: list[str], path: Path) -> Hierarchy:
     movable = tuple(set(_POSITIONS) <= set(listed) for listed in channels)
     unturned = np.tile(np.eye(3), (len(names), 1, 1))
     rig = Rig(tuple(names), tuple(parents), np.array(offsets), unturned, movable)
-    return Hierarchy("\n".join(lines), rig, tuple(channels))
+    return Hierarchy("\n".join(text), rig, tuple(channels))
 
 
 def _innermost(open_bones: list[int | None]) -> int:
     if open_bones[-1] is None:
         raise ValueError
     return open_bones[-1]
-
-
-def _numbers(words: list[str], count: int) -> Floats:
-    numbers = np.array(words, dtype=np.float64)
-    if len(numbers) != count or not (np.abs(numbers) < 1e9).all():
-        raise ValueError
-    return numbers
-
-
-def _parse_rows(lines: list[str], split: int, width: int, path: Path) -> tuple[Floats, float]:
-    numbered = [
-        (n, line) for n, line in enumerate(lines, start=1) if n > split + 1 and line.strip()
-    ]
-    try:
-        promised, frame_time = _numbers([line.partition(":")[2] for _, line in numbered[:2]], 2)
-    except ValueError as error:
-        raise InputError(
-            f"{path} lacks 'Frames:' and 'Frame Time:' after MOTION. Export the file again."
-        ) from error
-    rows: list[Floats] = []
-    for number, line in numbered[2:]:
-        words = line.split()
-        if number == numbered[-1][0] and len(words) < width and rows:
-            log.warning("%s is cut off in line %d, which was left out.", path, number)
-            break
-        try:
-            rows.append(_numbers(words, width))
-        except ValueError as error:
-            raise InputError(
-                f"{path}, line {number}: expected {width} finite numbers, one for each channel. "
-                "Mend the line, or export the file again."
-            ) from error
-    if len(rows) != promised:
-        log.warning("%s promises %d frames and holds %d.", path, promised, len(rows))
-    fps = 1 / frame_time if frame_time > 0 else 0.0
-    # Frame times are rounded: 0.008333 means 120 frames a second.
-    if abs(fps - round(fps)) < 5e-4 * fps:
-        fps = round(fps)
-    return np.array(rows).reshape(len(rows), width), round(float(fps), 4)
