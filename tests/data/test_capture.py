@@ -79,7 +79,7 @@ def test_a_mirror_swaps_the_body_and_the_words_once(tmp_path):
 
 
 def test_long_takes_are_cut_evenly_or_by_their_captions_times(tmp_path):
-    sheet = 'file,caption,start,end\ntimed,first,0,"2,5"\ntimed,rest,20,\ntimed,late,40,50'
+    sheet = 'file,caption,start,end\ntimed,first,0,"2,5"\ntimed,rest,2.0E+01,\ntimed,late,40,50'
     files = {"long.bvh": walk(25).resampled(60), "timed.npy": walk(24), "captions.csv": sheet}
     dataset, clips = read(fill(tmp_path, files))
     assert [len(clip) + 1 for clip in clips.values()] == [167, 166, 167, 50, 80]
@@ -112,6 +112,11 @@ def test_lists_or_the_sheet_choose_the_splits_but_never_empty_training(tmp_path)
     }
     (tmp_path / "run.npy").unlink()
     assert read(tmp_path)[0].splits["train"] == ["hop.npy", "jog.npy"]
+
+
+def test_an_empty_test_list_holds_nothing_out(tmp_path):
+    fill(tmp_path, dict.fromkeys(f"walk{n}.npy" for n in range(40)) | {"test.txt": ""})
+    assert len(read(tmp_path)[0].splits["train"]) == 40
 
 
 def test_bad_files_are_listed_and_the_rest_go_on(tmp_path):

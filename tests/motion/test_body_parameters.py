@@ -1,5 +1,7 @@
 """AMASS, SMPL-X and Motion-X files, and archives of joints."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +10,7 @@ from hypothesis.extra import numpy as hnp
 from scipy.spatial.transform import Rotation
 
 from gambol.errors import InputError
+from gambol.evaluation.external import MotionFolder
 from gambol.motion.motion import Motion
 from gambol.motion.skeleton import HUMANML3D
 from motion.clips import degrees_between, walk
@@ -86,7 +89,8 @@ def test_amass_is_z_up_even_for_someone_lying_down(load):
     assert abs(joints[15, 1] - joints[0, 1]) < 0.2
 
 
-def test_a_cameras_axes_are_warned_of(load, caplog):
+def test_a_cameras_axes_are_reported(load, caplog):
+    caplog.set_level("INFO")
     load({"poses": poses(72, root=(180, 0, 0)), "trans": TRAVEL})
     assert "upside down" in caplog.text
 
@@ -106,6 +110,18 @@ def test_whole_body_features_give_the_body_at_30_fps(load):
     assert motion.fps == 30
     np.testing.assert_array_equal(motion.joints, load(features).joints)
     np.testing.assert_array_equal(motion.joints, load(features.T[None, :, None]).joints)
+
+
+def test_another_tools_answers_may_be_in_any_format(tmp_path):
+    np.savez(tmp_path / "1.npz", **amass(mocap_framerate=30))
+    np.save(tmp_path / "2.npy", walk(1).features().T[None, :, None])
+    walk(2).save(tmp_path / "10.glb")
+    drawn, corpus = SimpleNamespace(requests=[0] * 3), SimpleNamespace(skeleton=HUMANML3D)
+    protocol = SimpleNamespace(
+        draw=lambda _: drawn, corpus=corpus, settings=SimpleNamespace(passes=1)
+    )
+    answers = MotionFolder(tmp_path, protocol)(drawn.requests)
+    assert [answer.shape for answer in answers] == [(3, 263), (19, 263), (39, 263)]
 
 
 def test_an_archive_of_joints_with_its_rate(load):

@@ -64,6 +64,7 @@ class CaptureFolder(Dataset):
         self._captions = FolderCaptions(entries, names, self.rejects)
         listings = read_lists(by_lower_name, names, self.rejects) + self._captions.listings
         self._listed = most_held_out(listings, self._recording)
+        self._is_drawn = not listings and "test.txt" not in by_lower_name
         self._lists_training = "train.txt" in by_lower_name
 
     @cached_property
@@ -185,11 +186,8 @@ class CaptureFolder(Dataset):
 
     def _split(self, made: dict[str, list[str]], copies: list[list[str]]) -> None:
         splits = {
-            recording: self._listed.get(recording, "train")
-            if self._listed
-            else drawn_split(recording)
-            for recording in made
-        }
+            recording: drawn_split(recording) if self._is_drawn else "train" for recording in made
+        } | self._listed
         for recordings in copies:
             # "walk - Copy" follows "walk", and a listed copy leads those that are not.
             first = min(recordings, key=lambda name: (name not in self._listed, len(name), name))

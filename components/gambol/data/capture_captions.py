@@ -132,7 +132,7 @@ def _line(row: Row) -> str:
 
 
 def _seconds(cell: str) -> float:
-    if not re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d)?\s?s?", cell, re.IGNORECASE):
+    if not re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d\d?)?\s?s?", cell, re.IGNORECASE):
         raise InputError(f"the time {cell!r} is not in seconds, such as 62.5")
     return float(cell.replace(",", ".").rstrip("sS"))
 

@@ -38,6 +38,7 @@ class Take:
     inferred: list[str] = field(default_factory=list)
     """Each guess that was made, worded to follow the file's name."""
     warnings: list[str] = field(default_factory=list)
+    """What was left out of a damaged file."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -212,7 +213,7 @@ class Reading:
             if not self.up:
                 take.inferred.append("was read as Z up. To override that, give --up.")
         if axes.is_upside_down(_survey(joints), skeleton):
-            take.warnings.append("is upside down. If that is no handstand, save it with Y up.")
+            take.inferred.append("is upside down. If that is no handstand, save it with Y up.")
         return joints
 
 
