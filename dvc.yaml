@@ -87,6 +87,59 @@ stages:
       - artifacts/models/act
     metrics: [artifacts/scores/act]
 
+  scene_texts:
+    cmd: python -m gambol.stages.scene_texts
+    params: [scene_texts, systems.think]
+    deps:
+      - artifacts/fingerprints/scene_texts
+      - artifacts/splits
+      - artifacts/annotate
+      - artifacts/embed
+    outs: [artifacts/scene_texts]
+
+  validation:
+    cmd: python -m gambol.stages.validation
+    params: [systems.think]
+    deps: [artifacts/fingerprints/validation, artifacts/scene_texts, data/ratings]
+    outs: [artifacts/validation]
+
+  annotate_scenes:
+    cmd: python -m gambol.stages.annotate_scenes
+    params: [systems.think]
+    deps:
+      - artifacts/fingerprints/annotate_scenes
+      - artifacts/motions
+      - artifacts/annotate
+      - artifacts/validation
+    outs: [artifacts/annotate_scenes]
+
+  think:
+    cmd: python -m gambol.stages.think
+    params: [think, systems.think]
+    deps:
+      - artifacts/fingerprints/think
+      - artifacts/splits
+      - artifacts/annotate
+      - artifacts/embed
+      - artifacts/annotate_scenes
+    outs: [artifacts/think]
+
+  evaluate_scenes:
+    cmd: python -m gambol.stages.evaluate_scenes
+    params: [evaluation, systems]
+    deps:
+      - artifacts/fingerprints/evaluate_scenes
+      - artifacts/motions
+      - artifacts/splits
+      - artifacts/annotate
+      - artifacts/embed
+      - artifacts/evaluator
+      - artifacts/vqvae
+      - artifacts/models/act
+      - artifacts/validation
+      - artifacts/think
+    metrics: [artifacts/scores/scenes]
+
   generator:
     foreach: ${generators}
     do:
@@ -134,4 +187,7 @@ stages:
       - artifacts/evaluator
       - artifacts/vqvae
       - artifacts/models
+      - artifacts/scene_texts
+      - artifacts/validation
+      - artifacts/think
     outs: [artifacts/bundle]

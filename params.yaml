@@ -2,6 +2,7 @@
 # docs/settings.md explains each setting.
 systems:
   act: true
+  think: true
 generators: {}
 starter:
   seed: 0
@@ -69,6 +70,10 @@ act:
   text_dropout: 0.15
   length_share: 0.5
   shifted_codes: true
+  step_share: 0.5
+  joined_share: 0.5
+  context_codes: 7
+  step_codes: 20
   guidance: 2.0
   temperature: 0.8
   seed: 0
@@ -79,6 +84,51 @@ act:
   betas: [0.9, 0.99]
   weight_decay: 0.1
   warmup_steps: 20
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+scene_texts:
+  source: local
+  prompt: causal
+  train_captions: 24
+  held_out_captions: 12
+  candidates: 2
+  temperature: 0.7
+  model: HuggingFaceTB/SmolLM2-135M-Instruct
+  revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+  examples: 2
+  rank: 8
+  alpha: 16.0
+  tuned_share: 0.5
+  seed: 0
+  steps: 25
+  batch_size: 4
+  optimiser: adamw
+  learning_rate: 0.002
+  betas: [0.9, 0.99]
+  weight_decay: 0.0
+  warmup_steps: 3
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+think:
+  prompt: [example]
+  plans: 3
+  dataset_scenes: 20
+  model: HuggingFaceTB/SmolLM2-135M-Instruct
+  revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+  examples: 2
+  rank: 8
+  alpha: 16.0
+  tuned_share: 0.5
+  seed: 0
+  steps: 30
+  batch_size: 3
+  optimiser: adamw
+  learning_rate: 0.002
+  betas: [0.9, 0.99]
+  weight_decay: 0.0
+  warmup_steps: 3
   decay: linear
   decay_from: 0.3
   final_learning_rate: 0.0

@@ -2,6 +2,7 @@
 # docs/settings.md explains each setting.
 systems:
   act: true
+  think: true
 generators: {}
 starter:
   seed: 0
@@ -69,6 +70,10 @@ act:
   text_dropout: 0.0
   length_share: 0.0
   shifted_codes: false
+  step_share: 0.5
+  joined_share: 0.0
+  context_codes: 7
+  step_codes: 50
   guidance: 1.0
   temperature: 1.0
   seed: 0
@@ -82,6 +87,51 @@ act:
   decay: step
   decay_from: 0.5
   final_learning_rate: 0.000005
+scene_texts:
+  source: local
+  prompt: causal
+  train_captions: null
+  held_out_captions: null
+  candidates: 1
+  temperature: 0.7
+  model: Qwen/Qwen2.5-7B-Instruct
+  revision: main
+  examples: 0
+  rank: 8
+  alpha: 16.0
+  tuned_share: 1.0
+  seed: 0
+  steps: 0
+  batch_size: 16
+  optimiser: adamw
+  learning_rate: 0.0003
+  betas: [0.9, 0.99]
+  weight_decay: 0.0
+  warmup_steps: 100
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+think:
+  prompt: [introduction, relationship, example, requirements, format]
+  plans: 3
+  dataset_scenes: null
+  model: Qwen/Qwen2.5-7B-Instruct
+  revision: main
+  examples: 1
+  rank: 8
+  alpha: 16.0
+  tuned_share: 1.0
+  seed: 0
+  steps: 10000
+  batch_size: 16
+  optimiser: adamw
+  learning_rate: 0.0003
+  betas: [0.9, 0.99]
+  weight_decay: 0.0
+  warmup_steps: 100
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
 evaluation:
   seed: 0
   split: test

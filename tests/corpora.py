@@ -5,12 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
+from gambol.data.actions import Actions
 from gambol.data.humanml import HumanMLFolder
 from gambol.data.store import Statistics, write_captions, write_motions, write_splits
 from gambol.settings.params import Params
 from gambol.settings.section import parse_section, read_params
+from gambol.text.instructions import instructions_in
 
 ROOT = Path(__file__).parents[1]
+
+_BASES = "walk run jump sit kick wave bend turn stand step start raise pick stop"
+VERBS = {base + ending: base for base in _BASES.split() for ending in ("", "s", "ed", "ing")}
+VERBS |= {"running": "run", "sitting": "sit", "waving": "wave", "ran": "run"}
 
 # The joint of HumanML3D that stands in for each of KIT-ML's. KIT-ML lists the limbs at -X first.
 KIT_FROM_HUMANML = [0, 3, 9, 12, 15, 17, 19, 21, 16, 18, 20, 2, 5, 8, 11, 11, 1, 4, 7, 10, 10]
@@ -48,6 +54,8 @@ def prepare(source, artifacts):
     clips = dict(dataset.clips())
     write_motions(artifacts / "motions", clips.items(), dataset.skeleton, dataset.synthetic)
     write_captions(artifacts / "captions", dataset.captions)
+    texts = {caption.text for caption in dataset.captions}
+    Actions({t: instructions_in(t, VERBS) for t in texts}, VERBS).write(artifacts / "annotate")
     write_splits(artifacts / "splits", dataset.splits)
     training = (clips[name] for name in dataset.splits["train"])
     Statistics.of(training, dataset.skeleton).write(artifacts / "statistics")
@@ -90,3 +98,25 @@ def write_text_encoder(folder, kind="bert"):
         model = transformers.CLIPModel(config)
     model.save_pretrained(folder)
     return model.eval(), fast
+
+
+def write_language_model(folder, kind="llama"):
+    """A tiny causal model with random weights, which writes a character at a time."""
+    import torch
+    import transformers
+    from tokenizers import Tokenizer, decoders, models
+
+    symbols = ["<end>", "?", *"abcdefghijklmnopqrstuvwxyz(),\n "]
+    tokeniser = Tokenizer(models.BPE({s: n for n, s in enumerate(symbols)}, [], unk_token="?"))
+    tokeniser.decoder = decoders.Fuse()
+    fast = transformers.PreTrainedTokenizerFast(tokenizer_object=tokeniser, eos_token="<end>")
+    fast.save_pretrained(folder)
+    sizes = {"vocab_size": len(symbols), "hidden_size": 32, "num_hidden_layers": 2}
+    sizes |= {"num_attention_heads": 2, "max_position_embeddings": 2048, "initializer_range": 0.3}
+    sizes |= {"bos_token_id": 0, "eos_token_id": 0}
+    config = transformers.GPT2Config(**sizes)
+    if kind == "llama":
+        config = transformers.LlamaConfig(**sizes, intermediate_size=32, num_key_value_heads=1)
+    torch.manual_seed(0)
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    return str(folder)

@@ -14,16 +14,20 @@ from gambol.motion.features import face_forward, features_to_joints
 from gambol.motion.motion import Motion
 from gambol.motion.skeleton import Floats
 from gambol.progress import Progress
+from gambol.text.plans import plan_line
 from gambol.text.prompts import clean_prompt, warn_of_limits
+from gambol.text.steps import frames_in, read_steps
 from gambol.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from gambol.models.generator import Generator
+    from gambol.models.taat.think import Think
     from gambol.text.encoder import TextEncoder
 
 log = logging.getLogger(__name__)
 
 _PROMPTS_AT_ONCE = 256
+Plans = list[list[str]]
 
 
 def load(bundle: str | PathLike[str] | None = None) -> "Gambol":
@@ -69,25 +73,31 @@ class Gambol:
         *,
         seed: int = 0,
         model: str = "act",
+        scene: bool = False,
         foot_lock: bool = True,
     ) -> Iterator[Motion]:
         """Each text's motion in turn, starting at the origin and facing +Z.
 
+        A text with several steps, or a plan such as `(jump, walk for 3 s)`, is acted in order.
+
         Args:
-            seconds: The exact length. Without it, the model decides.
+            seconds: The exact length. Without it, the text or else the model decides.
             seed: Text number n, counted from 0, gets `seed + n`.
+            scene: The texts are scenes, and Think's best plan for each is acted.
         """
         prompts, skeleton = [clean_prompt(text) for text in texts], self.bundle.skeleton
-        if seconds is not None and not 1 / skeleton.fps <= seconds < float("inf"):
-            raise InputError(f"The length must be {1 / skeleton.fps:g} s or more, not {seconds:g}.")
+        frames = None if seconds is None else frames_in(seconds, skeleton.fps)
         if seed < 0:
             raise InputError(f"The seed must be 0 or more, not {seed}.")
+        if scene:
+            prompts = [plan_line(plans[0]) for plans in self.think(prompts)]
+        read = [read_steps(prompt, self.bundle.verbs, skeleton.fps, frames) for prompt in prompts]
         generator = self.generator(model)
         from gambol.models.generator import Request
 
-        frames = None if seconds is None else round(seconds * skeleton.fps)
-        requests = [Request(prompt, seed + n, frames) for n, prompt in enumerate(prompts)]
-        warn_of_limits(prompts, self.bundle.vocabulary)
+        requests = [Request(r.text, seed + n, r.frames, r.steps) for n, r in enumerate(read)]
+        said = [step.text for each in read for step in each.steps or [each]]
+        warn_of_limits(said, self.bundle.vocabulary)
         progress = Progress(len(requests), "motions")
         for start in range(0, len(requests), _PROMPTS_AT_ONCE):
             batch = requests[start : start + _PROMPTS_AT_ONCE]
@@ -97,6 +107,26 @@ class Gambol:
                 yield motion.foot_locked() if foot_lock else motion
             if len(batch) < len(requests):
                 progress.advance(len(batch))
+
+    @overload
+    def think(self, scenes: str, llm: str | None = None) -> Plans: ...
+    @overload
+    def think(self, scenes: list[str], llm: str | None = None) -> list[Plans]: ...
+    def think(self, scenes: str | list[str], llm: str | None = None) -> Plans | list[Plans]:
+        """A scene's plans, the best first, each a list of actions. A list gives a list.
+
+        Args:
+            llm: A model at the endpoint GAMBOL_ENDPOINT_URL, to ask in place of the bundle's.
+        """
+        if isinstance(scenes, str):
+            return self.think([scenes], llm)[0]
+        scenes = [clean_prompt(scene) for scene in scenes]
+        if llm:
+            from gambol.text.endpoint import Endpoint
+            from gambol.text.endpoint_think import think_on
+
+            return think_on(Endpoint(llm), scenes)
+        return self._think(scenes) if scenes else []
 
     def generator(self, name: str) -> "Generator":
         if name not in self.bundle.generators:
@@ -115,6 +145,18 @@ class Gambol:
 
     def _embed(self, texts: Sequence[str]) -> list[Floats]:
         return self._text_encoder(texts)
+
+    @cached_property
+    def _think(self) -> "Think":
+        if not self.bundle.has("think"):
+            raise InputError(
+                f"{self.bundle.folder} has no Think model. Train one with `gambol run --systems "
+                "act,think`, or name a model at an endpoint with --llm."
+            )
+        folder = self.bundle.part("think")
+        from gambol.models.taat.think import Think
+
+        return Think(folder, self._embed)
 
     @cached_property
     def _text_encoder(self) -> "TextEncoder":

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 
+from gambol.data.actions import Actions
 from gambol.data.rows import Rows
 from gambol.data.store import Motions, Statistics, read_captions, read_splits
 from gambol.errors import InputError
@@ -17,9 +18,10 @@ from gambol.versioned import read_versioned, write_versioned
 FORMAT = 1
 
 
-def write_bundle(folder: Path, artifacts: Path, generators: Mapping[str, str]) -> None:
+def write_bundle(folder: Path, artifacts: Path, generators: Mapping[str, str], think: bool) -> None:
     """`generators` has each one's import path, by name."""
     names = ["evaluator", "vqvae", *(f"models/{name}" for name in generators)]
+    names += ["think"] * think
     hashes = {name: folder_hashes(artifacts / name) for name in names}
     for name in names:
         shutil.copytree(artifacts / name, folder / name)
@@ -31,13 +33,21 @@ def write_bundle(folder: Path, artifacts: Path, generators: Mapping[str, str]) -
     motions, statistics = Motions(artifacts / "motions"), Statistics.read(artifacts / "statistics")
     skeleton, training = motions.skeleton, set(read_splits(artifacts / "splits")["train"])
     texts = [c.text for c in read_captions(artifacts / "annotate") if c.clip in training]
+    actions = Actions.read(artifacts / "annotate")
+    texts += [step for text in set(texts) for step in actions.instructions[text]]
     code = ["evaluator", "vqvae", *(n if n == "act" else f"generator@{n}" for n in generators)]
+    code += ["scene_texts", "think"] * think
+    data = ["motions", "annotate", "splits", *["scene_texts", "validation"] * think]
+    base_models = {"text_encoder": Rows(artifacts / "embed").about}
+    if think:
+        settings = read_json(folder / "think/part.json")["settings"]
+        base_models["think"] = {key: settings[key] for key in ("model", "revision")}
     write_versioned(
         folder / "manifest.json",
         FORMAT,
         generators=dict(generators),
         parts=hashes,
-        base_models={"text_encoder": Rows(artifacts / "embed").about},
+        base_models=base_models,
         skeleton={
             "name": skeleton.name,
             "fps": skeleton.fps,
@@ -48,11 +58,12 @@ def write_bundle(folder: Path, artifacts: Path, generators: Mapping[str, str]) -
         lineage={
             "gambol": version("gambol"),
             "synthetic": motions.synthetic,
-            "data": {n: folder_hash(artifacts / n) for n in ("motions", "annotate", "splits")},
+            "data": {n: folder_hash(artifacts / n) for n in data},
             "code": {n: (artifacts / "fingerprints" / n).read_text().strip() for n in code},
         },
         statistics={"mean": statistics.mean.tolist(), "std": statistics.std.tolist()},
         vocabulary=" ".join(sorted({word for text in texts for word in words_in(text)})),
+        verbs=actions.verbs,
     )
 
 
@@ -68,9 +79,13 @@ class Bundle:
             self.text_encoder = manifest["base_models"]["text_encoder"]
             self.skeleton = SKELETONS[manifest["skeleton"]["name"]]
             self.vocabulary = frozenset(manifest["vocabulary"].split())
+            self.verbs: dict[str, str] = manifest["verbs"]
             self._parts: dict[str, dict[str, str]] = manifest["parts"]
         except (KeyError, TypeError) as error:
             raise InputError(f"{path} is damaged: it lacks {error}. Copy it again.") from error
+
+    def has(self, part: str) -> bool:
+        return part in self._parts
 
     def part(self, name: str) -> Path:
         """The part's folder, once its files are found to be the ones that were bundled."""

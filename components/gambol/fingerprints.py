@@ -13,8 +13,11 @@ from gambol.files import value_hash
 
 
 def fingerprint(*modules: str) -> str:
-    sources = {name: _source(path) for name, path in imported_modules(*modules).items()}
-    return value_hash({name: sha256(source).hexdigest() for name, source in sources.items()})
+    paths = imported_modules(*modules)
+    # A package's text files, such as the scene bank, change results as its code does.
+    packages = {name: path.parent for name, path in paths.items() if path.stem == "__init__"}
+    paths |= {f"{n}/{p.name}": p for n, folder in packages.items() for p in folder.glob("*.txt")}
+    return value_hash({name: sha256(_source(path)).hexdigest() for name, path in paths.items()})
 
 
 def imported_modules(*modules: str) -> dict[str, Path]:

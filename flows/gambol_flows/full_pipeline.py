@@ -31,7 +31,9 @@ def full_pipeline(workspace: Path, until: str | None = None) -> None:
             ready = [stage for stage in graph if stage not in submitted and graph[stage] <= done]
             for stage in ready[: at_once - len(submitted) + len(done)]:
                 parents = [submitted[parent] for parent in graph[stage]]
-                submitted[stage] = run_stage.submit(stage, processes, wait_for=parents)
+                submitted[stage] = run_stage.submit(
+                    stage, processes, return_state=False, wait_for=parents
+                )
             running = {future: stage for stage, future in submitted.items() if stage not in done}
             finished = next(as_completed(list(running)))
             finished.result()

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corpora import profile, tiny, word_states
-from gambol.errors import InputError
 from gambol.models.attention import Transformer, sinusoids
 from gambol.models.generator import Context, Request
 from gambol.models.padding import padded
@@ -15,6 +14,7 @@ from gambol.models.taat.act_job import ActJob
 from gambol.models.taat.act_model import MAX_CODES, ActModel
 from gambol.models.taat.vqvae import Vqvae
 from gambol.models.taat.vqvae_job import VqvaeJob
+from gambol.text.steps import Step
 from gambol.training.fit import fit
 
 TEXTS = ["a person walks", "jump", "he waves his left hand", "she sits down"] * 2
@@ -49,22 +49,23 @@ def test_the_transformer_matches_torchs(causal):
     torch.testing.assert_close(ours(states, None if causal else present), expected)
 
 
-@pytest.mark.parametrize(("guidance", "slots"), [(1, 0), (3, 2)])
+@pytest.mark.parametrize(("guidance", "slots", "reach"), [(1, 0, 0), (3, 2, 7)])
 @torch.no_grad()
-def test_cached_batched_sampling_equals_one_prompt_at_a_time_without_a_cache(guidance, slots):
+def test_cached_batched_sampling_equals_one_prompt_at_a_time_without_a_cache(guidance, slots, reach):
     torch.manual_seed(0)
     model = ActModel(tiny("act", guidance=guidance, text_slots=slots), 12, 12).double().eval()
     model.codes_left.weight[1:].normal_()
     model.no_text.normal_()
     prefix = torch.randn(8, 1 + slots, 16).double()
     lengths, noise = torch.tensor([0, 5, 0, 50, 0, 1, 0, 0]), uniform_noise(range(8), 50).double()
-    rows = model.sample(prefix, lengths, noise, shortest=2)
+    contexts = torch.randint(13, (8, reach))
+    rows = model.sample(prefix, contexts, lengths, noise, shortest=2)
 
-    for row, own, length, uniforms in zip(rows, prefix, lengths, noise, strict=True):
+    for row, own, before, length, uniforms in zip(rows, prefix, contexts, lengths, noise, strict=True):
         codes = []
         while len(codes) < (length or MAX_CODES):
             so_far = torch.tensor([codes], dtype=torch.long)
-            text, none = (model(p[None], so_far, length[None])[0, -1] for p in (own, model.no_text))
+            text, none = (model(p[None], before[None], so_far, length[None])[0, -1] for p in (own, model.no_text))
             logits = (none + guidance * (text - none)) / model.settings.temperature
             odds = logits[: 12 if length or len(codes) < 2 else 13].softmax(0)
             code = int((odds.cumsum(0) < uniforms[len(codes)]).sum())
@@ -89,14 +90,33 @@ def test_a_motion_follows_from_its_own_seed(context):
     assert not np.array_equal(together[0], together[4])
 
 
-@given(st.integers(1, 200))
+@given(st.integers(1, 500))
 def test_a_length_is_met_to_the_frame(context, frames):
     assert Act(context).generate([Request("jump", 0, frames)])[0].shape == (frames, 263)
 
 
-def test_a_length_past_the_limit_is_refused(context):
-    with pytest.raises(InputError, match="at most 10 s"):
-        Act(context).generate([Request("jump", 0, 201)])
+@given(st.lists(st.integers(1, 130), min_size=1, max_size=4))
+def test_steps_with_lengths_add_up_to_the_frame(context, lengths):
+    steps = tuple(Step("jump", frames) for frames in lengths)
+    assert len(Act(context).generate([Request("", 0, sum(lengths), steps)])[0]) == sum(lengths)
+
+
+def test_each_step_is_capped_and_continues_from_the_codes_before_it(context, monkeypatch):
+    act, calls = Act(context), []
+    sample = act.model.sample
+
+    def recording(prefix, before, *rest, **options):
+        calls.append((before[0].tolist(), sample(prefix, before, *rest, **options)[0]))
+        return calls[-1][1][None]
+
+    monkeypatch.setattr(act.model, "sample", recording)
+    (motion,) = act.generate([Request("", 3, steps=tuple(map(Step, TEXTS)))])
+    so_far = []
+    for before, codes in calls:
+        assert before == ([24] * 7 + so_far)[-7:]
+        assert len(codes) == act.model.settings.step_codes
+        so_far += codes[codes != 24].tolist()
+    assert (len(calls), len(motion)) == (len(TEXTS), 4 * len(so_far))
 
 
 def test_inputs_are_corrupted_and_targets_are_clean(context, corpus):
@@ -104,9 +124,9 @@ def test_inputs_are_corrupted_and_targets_are_clean(context, corpus):
         ActModel(tiny("act", keep_codes=0.5, batch_size=256), 24, 12),
         Vqvae.load(context.vqvae),
     )
-    batch = ActJob(model, corpus.samples("train"), vqvae, word_states).batch(
-        0, np.random.default_rng(0)
-    )
+    job = ActJob(model, corpus.samples("train"), corpus.actions.instructions, vqvae, word_states)
+    batch = job.batch(0, np.random.default_rng(0))
+    assert job.batch(1, np.random.default_rng(0))["context"].shape == (256, 7)
     targets = batch["targets"]
     assert (targets == model.end).sum(1).eq(1).all()
     is_code = ((targets >= 0) & (targets != model.end))[:, :-1]
@@ -118,6 +138,7 @@ def test_the_paper_profile_turns_our_additions_off():
     paper = profile("paper")
     act, vqvae = paper.act, paper.vqvae
     assert not any((act.text_slots, act.text_dropout, act.length_share, act.shifted_codes))
+    assert not any((act.joined_share, paper.scene_texts.steps, paper.scene_texts.examples))
     assert not any((vqvae.joint_weight, vqvae.clip_start_share, paper.embed.token_states))
     assert (act.guidance, act.temperature, act.optimiser, vqvae.optimiser) == (
         1,
@@ -131,6 +152,7 @@ def test_the_paper_profile_turns_our_additions_off():
         model = ActModel(act, 512, 512)
         logits = model(
             model.prefix(*(t.to("meta") for t in padded([np.zeros((1, 512), "f")]))),
+            torch.zeros(1, 0).long(),
             torch.zeros(1, 50).long(),
             torch.zeros(1).long(),
         )

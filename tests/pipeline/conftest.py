@@ -2,16 +2,18 @@ import shutil
 
 import pytest
 
-from corpora import write_text_encoder
+from corpora import write_language_model, write_text_encoder
 from running import TINY, gambol
 
 
 @pytest.fixture(scope="session")
 def tiny_settings(tmp_path_factory):
-    """`-S` arguments that shrink the demo profile, with a text encoder of random weights."""
+    """`-S` arguments that shrink the demo profile, with pretrained models of random weights."""
     encoder = tmp_path_factory.mktemp("encoder")
     write_text_encoder(encoder)
-    return [f"-S{setting}" for setting in (*TINY, f"embed.model={encoder}")]
+    language = write_language_model(tmp_path_factory.mktemp("language"))
+    models = (f"embed.model={encoder}", f"scene_texts.model={language}", f"think.model={language}")
+    return [f"-S{setting}" for setting in (*TINY, *models)]
 
 
 @pytest.fixture(scope="session")

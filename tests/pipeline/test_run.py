@@ -16,12 +16,12 @@ from corpora import ROOT, write_kit
 from gambol.files import folder_hashes, read_json
 from running import COMMAND, gambol, refusal, stages_run
 
-AFTER_ACT = {"act", "evaluate_act", "bundle"}
+AFTER_ACT = {"act", "evaluate_act", "evaluate_scenes", "bundle"}
 
 
 def test_a_run_shows_its_stages_and_ends_with_scores_and_a_bundle(first_run):
     root, result = first_run
-    assert "[8/10] act: done in" in result.stderr
+    assert "[8/15] act: done in" in result.stderr
     assert "The data is synthetic." in result.stdout
     assert (root / result.stdout.split()[-1] / "manifest.json").exists()
     scores = read_json(root / "artifacts/scores/act/metrics.json")["scores"]
@@ -37,7 +37,7 @@ def test_only_what_a_change_touches_is_run_again(workspace, tmp_path):
 
     code = shutil.copytree(Path(package.__file__).parent, tmp_path / "code/gambol")
     environment = os.environ | {"PYTHONPATH": str(code.parent)}
-    for module in ("cli/run.py", "motion/preview.py", "models/taat/act_job.py"):
+    for module in ("cli/run.py", "motion/formats/video.py", "models/taat/act_job.py"):
         path = code / module
         path.write_text(
             path.read_text().replace("_TRIMMED_SHARE = 1 / 3", "_TRIMMED_SHARE = 1") + "\n"

@@ -44,8 +44,8 @@ def test_a_moved_bundle_gives_the_same_motion_to_the_command_and_to_python(bundl
     [
         ([""], "The prompt has no words"),
         ([], "Give either a prompt"),
-        (["walk", "--seconds", "0"], "0.05 s or more"),
-        (["walk", "--seconds", "11"], "at most 10 s"),
+        (["walk", "--seconds", "0"], "0.05 to 600 s, not 0"),
+        (["walk", "--seconds", "601"], "0.05 to 600 s, not 601"),
         (["walk", "--bundle", "artifacts"], "is no bundle"),
     ],
 )

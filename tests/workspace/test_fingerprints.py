@@ -8,6 +8,7 @@ from gambol.fingerprints import imported_modules
 from gambol.settings.section import read_params
 
 STAGES = list(read_params(ROOT / "dvc.yaml")["stages"])
+ACTING = {"act", "evaluate_act", "evaluate_scenes"}
 
 
 def readers_of(module):
@@ -16,8 +17,8 @@ def readers_of(module):
 
 def test_acts_code_belongs_to_act_and_what_follows_it():
     for module in ("act", "act_model", "act_job"):
-        assert readers_of(f"gambol.models.taat.{module}") == {"act", "evaluate_act"}
-    assert readers_of("gambol.settings.act") == {"fingerprint", "act", "evaluate_act", "bundle"}
+        assert readers_of(f"gambol.models.taat.{module}") == ACTING
+    assert readers_of("gambol.settings.act") == ACTING | {"fingerprint", "bundle"}
 
 
 @pytest.mark.parametrize("module", ["gambol.cli.main", "gambol.api", "gambol.motion.motion"])

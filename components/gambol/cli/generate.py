@@ -1,11 +1,11 @@
 """`gambol generate`."""
 
-from pathlib import Path
+from itertools import cycle, islice
 from typing import Annotated
 
 import typer
 
-from gambol.cli.options import BundleOption, ModelOption
+from gambol.cli.options import BundleOption, LlmOption, ModelOption, PromptsOption, texts_from
 from gambol.cli.output import Out, Output, OutputOptions, writes_motion
 from gambol.errors import InputError
 
@@ -17,27 +17,40 @@ def generate(
     text: Annotated[str | None, typer.Argument(help="What the figure does.")] = None,
     *,
     out: Out,
-    prompts: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A text file with a prompt on each line.")
+    prompts: PromptsOption = None,
+    scene: Annotated[
+        bool, typer.Option("--scene", help="The text is a scene: think, then act the plans.")
+    ] = False,
+    samples: Annotated[
+        int | None, typer.Option(min=1, help="Motions for each prompt. Default: 1, or one a plan.")
     ] = None,
-    samples: Annotated[int, typer.Option(min=1, help="Motions for each prompt.")] = 1,
     seconds: Annotated[float | None, typer.Option(help="Default: the model decides.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="Motion number n gets this seed plus n.")] = 0,
     model: ModelOption = "act",
+    llm: LlmOption = None,
     bundle: BundleOption = None,
     options: OutputOptions,
 ) -> None:
     """Make motion from a sentence."""
     from gambol.api import load
-    from gambol.text.prompt_files import read_prompts
-    from gambol.text.prompts import clean_prompt
+    from gambol.text.plans import plan_line
 
-    if (text is None) == (prompts is None):
-        raise InputError("Give either a prompt in quotes or --prompts FILE.")
-    texts = read_prompts(prompts) if prompts else [clean_prompt(text or "")]
-    if len(texts) * samples > _MAX_MOTIONS:
+    texts, count = texts_from(text, prompts), samples or 1
+    if len(texts) * count > _MAX_MOTIONS:
         raise InputError(f"That is over the limit of {_MAX_MOTIONS} motions. Ask for fewer.")
-    texts = [text for text in texts for _ in range(samples)]
-    output = Output(out, options, len(texts), inputs=[prompts] if prompts else [], generated=True)
-    motions = load(bundle).generate(texts, seconds, seed=seed, model=model, foot_lock=False)
-    output.write(motions, texts, [{"seed": seed + n, "model": model} for n in range(len(texts))])
+    if llm and not scene:
+        raise InputError("--llm names the model that thinks about a scene. Add --scene.")
+    inputs = [prompts] if prompts else []
+    output = Output(out, options, len(texts) * count, inputs=inputs, generated=True)
+    models = load(bundle)
+    wanted: list[tuple[str, dict[str, object]]] = [(t, {}) for t in texts for _ in range(count)]
+    if scene:
+        wanted = []
+        for each, plans in zip(texts, models.think(texts, llm), strict=True):
+            typer.echo("\n  ".join([each, *map(plan_line, plans)]), err=True)
+            acted = islice(cycle(plans), samples or len(plans))
+            wanted += [(plan_line(plan), {"scene": each, "plan": plan}) for plan in acted]
+    texts = [text for text, _ in wanted]
+    motions = models.generate(texts, seconds, seed=seed, model=model, foot_lock=False)
+    details = [{"seed": seed + n, "model": model} | more for n, (_, more) in enumerate(wanted)]
+    output.write(motions, texts, details)

@@ -8,7 +8,9 @@ import typer
 from gambol.cli.convert import convert
 from gambol.cli.evaluate import evaluate
 from gambol.cli.generate import generate
+from gambol.cli.review import review
 from gambol.cli.run import init, run
+from gambol.cli.think import think
 from gambol.errors import InputError
 
 app = typer.Typer(
@@ -17,8 +19,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (init, run, generate, convert, evaluate):
+for command in (init, run, generate, think, convert, evaluate):
     app.command()(command)
+app.add_typer(review)
 
 
 def main() -> None:

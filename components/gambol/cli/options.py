@@ -5,9 +5,27 @@ from typing import Annotated
 
 import typer
 
+from gambol.errors import InputError
+
 BundleOption = Annotated[
     Path | None,
     typer.Option("--bundle", metavar="DIR", help="Default: the workspace's current bundle."),
 ]
 ModelOption = Annotated[str, typer.Option(help="act, or the name of a generator of your own.")]
+PromptsOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A file with a prompt on each line or row.")
+]
+LlmOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Think with this model at GAMBOL_ENDPOINT_URL."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object per result.")]
+
+
+def texts_from(text: str | None, prompts: Path | None) -> list[str]:
+    from gambol.text.prompt_files import read_prompts
+    from gambol.text.prompts import clean_prompt
+
+    if (text is None) == (prompts is None):
+        raise InputError("Give either a prompt in quotes or --prompts FILE.")
+    return read_prompts(prompts) if prompts else [clean_prompt(text or "")]

@@ -101,7 +101,7 @@ class Output:
             )
         if named and suffix != out.suffix.lower():
             raise InputError(f"{out} is not a {suffix} file. Drop --format, or give a folder.")
-        self._is_folder = not named
+        self._is_folder, self._one_was_asked = not named, count == 1
         _check_writable(out if self._is_folder else out.parent, out)
         self._export = Export(
             suffix,
@@ -156,6 +156,8 @@ class Output:
             paths = [out] * len(labels)
         else:
             paths = [out.with_stem(f"{out.stem}-{number}") for number in numbers]
+            # A scene's best plan goes where the user will look for it.
+            paths[0] = out if self._one_was_asked else paths[0]
         for path in paths:
             self._export.check_place(path, self._inputs)
         return paths

@@ -25,7 +25,9 @@ def run(
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A folder in HumanML3D's or KIT-ML's layout.")
     ] = None,
-    systems: Annotated[str | None, typer.Option(metavar="A,B", help="act, or none.")] = None,
+    systems: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Of act and think; or none.")
+    ] = None,
     settings: Annotated[
         list[str] | None,
         typer.Option("-S", "--set", metavar="KEY=VALUE", help="Change one setting. Repeatable."),
@@ -50,7 +52,8 @@ def run(
         outcomes = watch(start_pipeline(workspace, until), workspace.state / "run.log")
         bundle = workspace.promote() if "bundle" in outcomes else None
 
-    stages = {"act": "evaluate_act"} | {g: f"evaluate_generator@{g}" for g in params.generators}
+    stages = {"act": "evaluate_act", "scenes": "evaluate_scenes"}
+    stages |= {g: f"evaluate_generator@{g}" for g in params.generators}
     paths = {name: workspace.artifacts / "scores" / name / "metrics.json" for name in stages}
     reports = {n: read_json(p) for n, p in paths.items() if stages[n] in outcomes and p.exists()}
     if as_json:

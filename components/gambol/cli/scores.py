@@ -10,6 +10,9 @@ _METRICS = {
     "r_at_1": ("R@1", 3),
     "r_at_2": ("R@2", 3),
     "r_at_3": ("R@3", 3),
+    **{f"hit_at_{count}": (f"Hit, N = {count}", 3) for count in range(1, 6)},
+    "hit_gap": ("Hit less Think's", 3),
+    "hit_distance": ("Mean Hit Distance", 3),
     "fid": ("FID", 3),
     "mm_dist": ("MM-Dist", 3),
     "diversity": ("Diversity", 3),
@@ -32,9 +35,8 @@ def show_scores(report: dict[str, Any]) -> None:
             if any(cells):
                 table.add_row(label, *cells)
         console.print(table)
-        console.print(
-            "The {name} split: samples {samples}, pool {pool}, passes {passes}. "
-            "95% intervals are over clips.".format(**report["split"])
-        )
+        split = report["split"]
+        sizes = ", ".join(f"{k} {split[k]}" for k in ("samples", "pool", "passes") if k in split)
+        console.print(f"The {split['name']} split: {sizes}. 95% intervals are over clips.")
     for note in report["notes"]:
         console.print(note)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from gambol.data.actions import Actions
 from gambol.data.store import Caption, Motions, Statistics, read_captions, read_splits
 from gambol.motion.skeleton import Floats
 
@@ -42,6 +43,10 @@ class Corpus:
         for caption in read_captions(self._artifacts / self._captions):
             by_clip[caption.clip].append(caption)
         return by_clip
+
+    @cached_property
+    def actions(self) -> Actions:
+        return Actions.read(self._artifacts / "annotate")
 
     def samples(self, split: str, min_frames: int = 1) -> list[Sample]:
         samples = []

@@ -1,6 +1,6 @@
 """Scene texts: model-written causes of the motions that captions describe."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,12 @@ class SceneText:
     def key(self) -> str:
         """Stays the same from run to run, so that a rating finds its text again."""
         return value_hash([self.clip, self.caption, self.scene])
+
+
+def mirror_names(clips: Collection[str]) -> dict[str, str]:
+    """Each clip's mirror, where it has one: the same name with an M in front."""
+    named = {clip.lower(): clip for clip in clips}
+    return {clip: named[f"m{name}"] for name, clip in named.items() if f"m{name}" in named}
 
 
 def write_scene_texts(folder: Path, texts: Iterable[SceneText], **about: Any) -> None:

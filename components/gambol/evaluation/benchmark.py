@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -60,6 +61,17 @@ class Benchmark:
             f"{lengths.start} to {lengths.stop - 1} frames, and scores need {_MIN_SAMPLES}."
         )
 
+    @cached_property
+    def evaluator_identity(self) -> dict[str, str]:
+        folder = self._artifacts / "evaluator"
+        return {"kind": read_part(folder)["kind"], "hash": folder_hash(folder)}
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        is_ours = self.evaluator_identity["kind"] == "trained"
+        kind = ContrastiveEvaluator if is_ours else PublishedEvaluator
+        return kind.load(self._artifacts / "evaluator")
+
     def score(
         self, name: str, source: Source, codec: Codec | None = None, passes: int | None = None
     ) -> dict[str, Any]:
@@ -68,9 +80,6 @@ class Benchmark:
         passes = passes or settings.passes
         if self.refusal:
             return {"notes": [self.refusal], "scores": {}}
-        kind = read_part(self._artifacts / "evaluator")["kind"]
-        kinds = {"trained": ContrastiveEvaluator.load, "published": PublishedEvaluator.load}
-        evaluator: Evaluator = kinds[kind](self._artifacts / "evaluator")
         nearest = NearestCaption(
             protocol.corpus.samples("train"), Embeddings(self._artifacts / "embed")
         )
@@ -88,11 +97,11 @@ class Benchmark:
             drawn = protocol.draw(number)
             others = {"real": drawn.real} | ({"reconstructed": codec(drawn.real)} if codec else {})
             others["nearest_caption"] = nearest([caption.text for caption in drawn.captions])
-            _score_pass(drawn, others, name, produce, evaluator, rows)
+            _score_pass(drawn, others, name, produce, self.evaluator, rows)
         if codec:
             self._add_joint_error(rows["reconstructed"], codec)
         return {
-            "evaluator": {"kind": kind, "hash": folder_hash(self._artifacts / "evaluator")},
+            "evaluator": self.evaluator_identity,
             "split": {
                 "name": settings.split,
                 "hash": self._split_hash(),
@@ -100,7 +109,7 @@ class Benchmark:
                 "pool": protocol.pool,
                 "passes": passes,
             },
-            "notes": self._notes(kind),
+            "notes": self._notes(),
             "scores": {row: scores.figures() for row, scores in rows.items()},
         }
 
@@ -135,11 +144,11 @@ class Benchmark:
             ]
         )
 
-    def _notes(self, kind: str) -> list[str]:
+    def _notes(self) -> list[str]:
         count, notes = len(self.protocol.samples), []
         if self.protocol.corpus.motions.synthetic:
             notes.append("The data is synthetic.")
-        if kind == "trained":
+        if self.evaluator_identity["kind"] == "trained":
             notes.append("The evaluator was trained here: do not compare with published figures.")
         if count < POOL:
             notes.append(f"Pools hold {count} motions, not {POOL}, which raises R-precision.")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gambol.data.layout import original_of
 from gambol.evaluation import metrics
@@ -30,10 +30,12 @@ class Scores:
         self._embeddings: list[tuple[Sequence[str], Floats, Floats]] = []
 
     def add_values(
-        self, name: str, clips: Sequence[str], values: Sequence | NDArray, weights: object = 1
+        self, name: str, clips: Sequence[str], values: Sequence | NDArray, weights: ArrayLike = 1
     ) -> None:
         """One pass of a figure that is a weighted mean of one value for each sample."""
-        self._values[name].append((clips, np.array(values, float), np.ones(len(clips)) * weights))
+        self._values[name].append(
+            (clips, np.array(values, float), np.full(len(clips), weights, float))
+        )
 
     def add_matching(
         self, clips: Sequence[str], texts: Floats, real: Floats, motions: Floats
@@ -42,6 +44,10 @@ class Scores:
         for top in (1, 2, 3):
             self.add_values(f"r_at_{top}", clips, ranks < top)
         self.add_values("mm_dist", clips, np.linalg.norm(texts - motions, axis=1))
+        self.add_embeddings(clips, real, motions)
+
+    def add_embeddings(self, clips: Sequence[str], real: Floats, motions: Floats) -> None:
+        """One pass of FID and Diversity."""
         self._embeddings.append((clips, real, motions))
 
     def add_feet(self, clips: Sequence[str], motions: Sequence[Floats]) -> None:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from gambol.data.corpus import Corpus
 from gambol.errors import InputError
 from gambol.motion.skeleton import Floats, Skeleton
+from gambol.text.steps import Step
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Request:
     """The result follows from it, whatever else is in the batch."""
     frames: int | None = None
     """The exact length, at the skeleton's rate. None leaves it to the generator."""
+    steps: tuple[Step, ...] = ()
+    """The text as a plan, if it has several steps. A generator may read `text` alone instead."""
 
 
 @dataclass(frozen=True)

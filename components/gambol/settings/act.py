@@ -1,4 +1,6 @@
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from gambol.settings.schedule import Share
 from gambol.settings.transformer import TransformerSettings
@@ -11,5 +13,9 @@ class ActSettings(TransformerSettings):
     text_dropout: Share
     length_share: Share
     shifted_codes: bool
+    step_share: Share
+    joined_share: Share
+    context_codes: PositiveInt
+    step_codes: Annotated[int, Field(ge=4, le=50)]
     guidance: NonNegativeFloat
     temperature: PositiveFloat

@@ -11,12 +11,15 @@ from gambol.settings.evaluation import EvaluationSettings
 from gambol.settings.evaluator import EvaluatorSettings
 from gambol.settings.generator import GeneratorSettings
 from gambol.settings.ingest import IngestSettings, StarterSettings
+from gambol.settings.scene_texts import SceneTextSettings
 from gambol.settings.section import Section
+from gambol.settings.think import ThinkSettings
 from gambol.settings.vqvae import VqvaeSettings
 
 
 class Systems(Section):
     act: bool
+    think: bool
 
 
 class Params(Section):
@@ -29,6 +32,8 @@ class Params(Section):
     evaluator: EvaluatorSettings
     vqvae: VqvaeSettings
     act: ActSettings
+    scene_texts: SceneTextSettings
+    think: ThinkSettings
     evaluation: EvaluationSettings
 
     @field_validator("generators")
@@ -37,6 +42,7 @@ class Params(Section):
         # A name reaches a stage's command, a folder's name and a row of the scores.
         taken = (
             *Systems.model_fields,
+            "scenes",
             "real",
             "reconstructed",
             "nearest_caption",

@@ -2,16 +2,16 @@
 
 from gambol.bundle import write_bundle
 from gambol.settings.params import Params
-from gambol.stages.stage import ARTIFACTS, Stage, run_stage
+from gambol.stages.stage import ARTIFACTS, Stage, run_stage, system_is_on
 
 _SYSTEM_GENERATORS = {"act": "gambol.models.taat.act:Act"}
 
 
 def run(stage: Stage) -> None:
     params = stage.settings(Params)
-    generators = {name: _SYSTEM_GENERATORS[name] for name, is_on in params.systems if is_on}
+    generators = {name: path for name, path in _SYSTEM_GENERATORS.items() if system_is_on(name)}
     generators |= {name: settings.path for name, settings in params.generators.items()}
-    write_bundle(stage.output("bundle"), ARTIFACTS, generators)
+    write_bundle(stage.output("bundle"), ARTIFACTS, generators, params.systems.think)
 
 
 if __name__ == "__main__":

@@ -2,17 +2,15 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
 
 from gambol.device import device_name
-from gambol.errors import InputError
 from gambol.motion.skeleton import Floats
 from gambol.settings.embed import EmbedSettings
+from gambol.text.hub import loading
 
 log = logging.getLogger(__name__)
 
@@ -26,13 +24,8 @@ class TextEncoder:
     def __init__(self, settings: EmbedSettings) -> None:
         import transformers
 
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        name, revision = settings.model, settings.revision
-        try:
-            if not Path(name).is_dir():
-                # A branch can move, so the commit that it names now is what gets recorded.
-                revision = Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
+        name = settings.model
+        with loading(name, settings.revision, "text encoder", "embed.model") as revision:
             config = transformers.AutoConfig.from_pretrained(name, revision=revision)
             self._is_clip = config.model_type == "clip"
             loader: Any = transformers.AutoModel
@@ -41,11 +34,6 @@ class TextEncoder:
                 loader, config = transformers.CLIPTextModelWithProjection, config.text_config
             model = loader.from_pretrained(name, revision=revision, config=config, dtype="float32")
             self._tokeniser = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"Cannot load the text encoder {name}: {str(error).strip().splitlines()[0]} "
-                "Check the network, or set embed.model to a model or a folder that you can reach."
-            ) from error
         self._model = model.eval().to(device_name())
         self.settings = settings.model_copy(update={"revision": revision})
 

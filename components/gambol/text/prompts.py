@@ -11,7 +11,6 @@ log = logging.getLogger(__name__)
 MAX_CHARACTERS = 2000
 _NUMBER = r"(\d+|two|three|four|five|six|seven|eight|nine|ten)"
 _COUNT = re.compile(rf"\b(twice|{_NUMBER} (times|steps))\b", re.IGNORECASE)
-_DURATION = re.compile(rf"\b{_NUMBER} ?(s|secs?|seconds?|minutes?)\b", re.IGNORECASE)
 
 
 def words_in(text: str) -> list[str]:
@@ -37,5 +36,3 @@ def warn_of_limits(prompts: Sequence[str], vocabulary: Set[str]) -> None:
         )
     if count := next(filter(None, map(_COUNT.search, prompts)), None):
         log.warning("Counts such as %r are not enforced.", count[0])
-    if duration := next(filter(None, map(_DURATION.search, prompts)), None):
-        log.warning("%r in a prompt does not set the length; the seconds option does.", duration[0])

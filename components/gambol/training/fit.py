@@ -69,7 +69,7 @@ class _Curve(Callback):
         if trainer.global_step:
             log.warning("Resuming from step %d of %d.", trainer.global_step, trainer.max_steps)
 
-    def on_train_batch_end(self, trainer: Trainer, _: Any, outputs: Any, *__: Any) -> None:  # type: ignore[override]
+    def on_train_batch_end(self, trainer: Trainer, _: Any, outputs: Any, *__: Any) -> None:
         self._losses.append(outputs["loss"].item())
         loss, step = float(np.mean(self._losses)), trainer.global_step
         if step % _STEPS_PER_POINT == 0 or step == trainer.max_steps:
@@ -92,7 +92,7 @@ class _Checkpoints(Callback):
     def ask_to_stop(self, number: int, _: Any) -> None:
         self.stop_signal = number
 
-    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:  # type: ignore[override]
+    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
         stopping = bool(self.stop_signal)
         due = time.monotonic() - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS
         if stopping or due or trainer.global_step == trainer.max_steps:

@@ -46,10 +46,10 @@ def configure(
         bring(data, workspace.root / place_for(workspace, data))
     if params.ingest.data != STARTER:
         dataset_entries(workspace.root / params.ingest.data)
-    text = io.BytesIO()
-    YAML().dump(values, text)
+    content = io.BytesIO()
+    YAML().dump(values, content)
     with written_whole(path) as draft:
-        draft.write_bytes(text.getvalue())
+        draft.write_bytes(content.getvalue())
     return params
 
 

@@ -25,6 +25,7 @@ def create_workspace(root: Path) -> Workspace:
         "params.yaml": contents["profiles/demo.yaml"],
         ".gitignore": "".join(f"{pattern}\n" for pattern in _IGNORED).encode(),
         ".dvcignore": b"__pycache__/\n",
+        "data/ratings/.gitkeep": b"",
         "data/evaluator/.gitignore": b"*\n!.gitignore\n",
     }
     for name, content in contents.items():

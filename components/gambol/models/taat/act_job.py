@@ -1,6 +1,6 @@
 """Training Act to predict the next code from a caption and partly corrupted earlier codes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ from torch.nn.functional import cross_entropy
 from gambol.data.corpus import Sample
 from gambol.models.padding import padded
 from gambol.models.taat.act_model import MAX_CODES, ActModel
+from gambol.models.taat.step_examples import Example, StepExamples
 from gambol.models.taat.vqvae import FRAMES_PER_CODE, Vqvae
 from gambol.motion.skeleton import Floats
 from gambol.training.job import Batch, Job
@@ -25,32 +26,35 @@ class ActJob(Job):
         self,
         model: ActModel,
         samples: Sequence[Sample],
+        instructions: Mapping[str, Sequence[str]],
         vqvae: Vqvae,
         embed: Callable[[Sequence[str]], list[Floats]],
     ) -> None:
-        super().__init__(model, model.settings)
+        settings = model.settings
+        super().__init__(model, settings)
         self._samples, self._embed = samples, embed
         # Starting a frame or two later gives other codes for the same motion: more data for free.
-        shifts = range(FRAMES_PER_CODE if model.settings.shifted_codes else 1)
+        shifts = range(FRAMES_PER_CODE if settings.shifted_codes else 1)
         self._codes = [
             vqvae.encode([_shifted(sample.features, shift) for sample in samples])
             for shift in shifts
         ]
+        self._steps = StepExamples(samples, instructions, self._codes, vqvae, settings)
 
     def batch(self, step: int, rng: np.random.Generator) -> Batch:
         settings, end = self.model.settings, self.model.end
-        texts, sequences = [], []
-        for pick in self.picks(step, len(self._samples)):
-            captions = self._samples[pick].captions
-            texts.append(captions[rng.integers(len(captions))].text)
-            codes = self._codes[rng.integers(len(self._codes))][pick]
-            if len(codes) > 1 and rng.random() < _TRIMMED_SHARE:
-                codes = codes[1:] if rng.random() < 0.5 else codes[:-1]
-            sequences.append(np.append(codes, end))
-        targets, present = padded(sequences, fill=_PADDING)
+        # Steps are far shorter than whole clips, so a batch of both would be mostly padding.
+        step_batches, up_to_this = (int(n * settings.step_share) for n in (step, step + 1))
+        if up_to_this > step_batches and self._steps:
+            examples = [self._steps.draw(rng) for _ in range(settings.batch_size)]
+        else:
+            picks = self.picks(step - step_batches, len(self._samples))
+            examples = [self._whole_clip(pick, rng) for pick in picks]
+        texts, contexts, sequences = zip(*examples, strict=True)
+        targets, present = padded([np.append(each, end) for each in sequences], fill=_PADDING)
         kept = torch.from_numpy(rng.random(targets.shape) < settings.keep_codes)
         random_codes = torch.from_numpy(rng.integers(end, size=targets.shape))
-        codes = targets.where(kept & present & (targets != end), random_codes)[:, :-1]
+        inputs = targets.where(kept & present & (targets != end), random_codes)[:, :-1]
         states, words_present = padded(self._embed(texts))
         drop_text, give_length = torch.from_numpy(rng.random((2, len(texts))))
         return {
@@ -58,17 +62,26 @@ class ActJob(Job):
             "words_present": words_present,
             "no_text": drop_text < settings.text_dropout,
             "lengths": (present.sum(1) - 1) * (give_length < settings.length_share),
-            "codes": codes,
+            "context": torch.from_numpy(np.stack(contexts)),
+            "codes": inputs,
             "targets": targets,
         }
 
     def loss(self, batch: Batch) -> Tensor:
         prefix = self.model.prefix(batch["states"], batch["words_present"])
         prefix = self.model.no_text.where(batch["no_text"][:, None, None], prefix)
-        logits = self.model(prefix, batch["codes"], batch["lengths"])
+        logits = self.model(prefix, batch["context"], batch["codes"], batch["lengths"])
         return cross_entropy(
             logits.flatten(0, 1), batch["targets"].flatten(), ignore_index=_PADDING
         )
+
+    def _whole_clip(self, pick: int, rng: np.random.Generator) -> Example:
+        captions = self._samples[pick].captions
+        text = captions[rng.integers(len(captions))].text
+        codes = self._codes[rng.integers(len(self._codes))][pick]
+        if len(codes) > 1 and rng.random() < _TRIMMED_SHARE:
+            codes = codes[1:] if rng.random() < 0.5 else codes[:-1]
+        return Example(text, codes[:0], codes)
 
 
 def _shifted(features: Floats, shift: int) -> Floats:

@@ -1,13 +1,20 @@
 """TAAT's Act model: a causal transformer that reads a text and writes motion codes."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from gambol.models.attention import Transformer, sinusoids
 from gambol.models.sampler import draw, guided
+from gambol.models.taat.vqvae import Codes
 from gambol.settings.act import ActSettings
 
 MAX_CODES = 50
+
+
+def last_codes(codes: Codes, count: int, end: int) -> Codes:
+    """The context for what follows `codes`, filled from the front with `end`."""
+    return np.append(np.full(count, end), codes)[len(codes) :]
 
 
 class _TextSlots(nn.Module):
@@ -35,10 +42,12 @@ class ActModel(nn.Module):
         self.sentence = nn.Linear(text_width, width)
         self.slots = _TextSlots(settings, text_width) if settings.text_slots else None
         self.no_text = nn.Parameter(torch.zeros(1 + settings.text_slots, width))
-        self.codes = nn.Embedding(codes, width)
+        self.codes = nn.Embedding(codes + 1, width)
         # Row 0 stays zero, and means that the length is open.
         self.codes_left = nn.Embedding(MAX_CODES + 2, width, padding_idx=0)
         nn.init.zeros_(self.codes_left.weight)
+        # A step of a plan also reads the codes before it. The first step has `end` in their place.
+        self.earlier = nn.Parameter(torch.randn(width))
         self.transformer = Transformer(settings)
         self.head = nn.Linear(width, codes + 1, bias=False)
 
@@ -48,28 +57,34 @@ class ActModel(nn.Module):
         sentence = self.sentence(states[:, :1])
         return torch.cat([self.slots(states, present), sentence], 1) if self.slots else sentence
 
-    def forward(self, prefix: Tensor, codes: Tensor, lengths: Tensor) -> Tensor:
+    def forward(self, prefix: Tensor, context: Tensor, codes: Tensor, lengths: Tensor) -> Tensor:
         """Logits [B, T + 1, codes + 1] for each code of [B, T], and for what follows the last.
 
-        `lengths` is [B]: the number of codes that each sample is to have, or 0 for any.
+        Args:
+            context: [B, C], the codes that a step continues from. C is 0 for a whole clip.
+            lengths: [B], the number of codes that each sample is to have, or 0 for any.
         """
         places = torch.arange(codes.shape[1] + 1, device=codes.device)
-        steps = torch.cat([prefix[:, -1:], self._read_codes(codes, prefix)], 1)
+        opening = self._opening(prefix, context)
+        steps = torch.cat([opening[:, -1:], self._read_codes(codes, prefix)], 1)
         steps = steps + self._countdown(lengths, places)
-        states = self.transformer(torch.cat([prefix[:, :-1], steps], 1))
+        states = self.transformer(torch.cat([opening[:, :-1], steps], 1))
         return self.head(states[:, -len(places) :])
 
     @torch.no_grad()
-    def sample(self, prefix: Tensor, lengths: Tensor, noise: Tensor, shortest: int) -> Tensor:
-        """[B, MAX_CODES] codes, with `end` after each sample's last. `noise` has that shape too."""
+    def sample(
+        self, prefix: Tensor, context: Tensor, lengths: Tensor, noise: Tensor, shortest: int
+    ) -> Tensor:
+        """[B, T] codes, with `end` after each sample's last. `noise` is [B, T], and so sets T."""
         settings, device = self.settings, prefix.device
         result = torch.full(noise.shape, self.end, device=device)
         running = torch.arange(len(prefix), device=device)
         copies = 1 if settings.guidance == 1 else 2
         prefix = torch.cat([prefix, self.no_text.expand_as(prefix)][:copies])
-        cache = self.transformer.new_cache(len(prefix), prefix.shape[1] + MAX_CODES)
-        inputs, ended = prefix.clone(), torch.zeros_like(running, dtype=torch.bool)
-        for step, place in enumerate(torch.arange(MAX_CODES, device=device)[:, None]):
+        inputs = self._opening(prefix, context.repeat(copies, 1))
+        cache = self.transformer.new_cache(len(prefix), inputs.shape[1] + noise.shape[1])
+        ended = torch.zeros_like(running, dtype=torch.bool)
+        for step, place in enumerate(torch.arange(noise.shape[1], device=device)[:, None]):
             wanted = lengths[running]
             inputs[:, -1:] += self._countdown(wanted.repeat(copies), place)
             logits = self.head(self.transformer(inputs, cache=cache)[:, -1])
@@ -92,6 +107,9 @@ class ActModel(nn.Module):
                 )
             inputs = self._read_codes(codes.masked_fill(ended, 0).repeat(copies)[:, None], prefix)
         return result
+
+    def _opening(self, prefix: Tensor, context: Tensor) -> Tensor:
+        return torch.cat([prefix, self._read_codes(context, prefix) + self.earlier], 1)
 
     def _read_codes(self, codes: Tensor, prefix: Tensor) -> Tensor:
         # Adding the text at every step spares a small model from learning to look back at it.

@@ -1,0 +1,33 @@
+"""Score Think and Act on scenes, beside three simpler routes from a scene to a motion."""
+
+from gambol.data.scenes import read_scene_texts
+from gambol.settings.evaluation import EvaluationSettings
+from gambol.stages.stage import ARTIFACTS, Stage, run_stage, system_is_on
+from gambol.versioned import write_versioned
+
+
+def run(stage: Stage) -> None:
+    folder = stage.output("scores/scenes")
+    if not (system_is_on("think") and system_is_on("act")):
+        return
+    from gambol.evaluation.benchmark import FORMAT, Benchmark
+    from gambol.evaluation.scenes import SceneBenchmark
+    from gambol.models.taat.act import Act
+    from gambol.models.taat.think import Think
+    from gambol.stages.training import context_for
+
+    benchmark = Benchmark(ARTIFACTS, stage.settings(EvaluationSettings, "evaluation"))
+    scenes = SceneBenchmark(benchmark, read_scene_texts(ARTIFACTS / "validation"))
+    context, plans = context_for(ARTIFACTS / "models/act"), {}
+    if not scenes.refusal:
+        think = Think(ARTIFACTS / "think", context.embed)
+        plans["think"] = think(scenes.texts)
+        nearest = [each[0].plans for each in think.nearest_examples(scenes.texts, 1)]
+        del think  # Two copies of a large model may not fit.
+        plans["untuned"] = Think(ARTIFACTS / "think", context.embed, tuned=False)(scenes.texts)
+        plans["nearest_example"] = nearest
+    write_versioned(folder / "metrics.json", FORMAT, **scenes.score(Act(context), plans))
+
+
+if __name__ == "__main__":
+    run_stage("evaluate_scenes", run)
