@@ -16,7 +16,7 @@ stages:
 
   ingest:
     cmd: python -m gambol.stages.ingest
-    params: [ingest, capture]
+    params: [ingest, capture, base_bundle, fine_tune.replay]
     deps:
       - artifacts/fingerprints/ingest
       - ${ingest.data}
@@ -34,13 +34,13 @@ stages:
 
   embed:
     cmd: python -m gambol.stages.embed
-    params: [embed]
+    params: [embed, base_bundle]
     deps: [artifacts/fingerprints/embed, artifacts/annotate]
     outs: [artifacts/embed]
 
   evaluator:
     cmd: python -m gambol.stages.evaluator
-    params: [evaluator]
+    params: [evaluator, base_bundle]
     deps:
       - artifacts/fingerprints/evaluator
       - artifacts/motions
@@ -52,7 +52,7 @@ stages:
 
   vqvae:
     cmd: python -m gambol.stages.vqvae
-    params: [vqvae]
+    params: [vqvae, base_bundle, fine_tune.vqvae]
     deps:
       - artifacts/fingerprints/vqvae
       - artifacts/motions
@@ -62,7 +62,7 @@ stages:
 
   act:
     cmd: python -m gambol.stages.act
-    params: [act, systems.act]
+    params: [act, systems.act, base_bundle, fine_tune.act]
     deps:
       - artifacts/fingerprints/act
       - artifacts/motions
@@ -89,7 +89,7 @@ stages:
 
   scene_texts:
     cmd: python -m gambol.stages.scene_texts
-    params: [scene_texts, systems.think]
+    params: [scene_texts, evaluation.split, systems.think]
     deps:
       - artifacts/fingerprints/scene_texts
       - artifacts/splits
@@ -115,7 +115,7 @@ stages:
 
   think:
     cmd: python -m gambol.stages.think
-    params: [think, systems.think]
+    params: [think, systems.think, base_bundle]
     deps:
       - artifacts/fingerprints/think
       - artifacts/splits
@@ -146,6 +146,7 @@ stages:
       cmd: python -m gambol.stages.generator ${key}
       params:
         - generators.${key}
+        - base_bundle
       deps:
         - artifacts/fingerprints/generator@${key}
         - artifacts/motions
@@ -176,7 +177,7 @@ stages:
 
   bundle:
     cmd: python -m gambol.stages.bundle
-    params: [systems, generators]
+    params: [systems, generators, base_bundle]
     deps:
       - artifacts/fingerprints/bundle
       - artifacts/motions

@@ -83,7 +83,7 @@ def main() -> None:
         within = np.mean(np.max(seams, axis=1) <= limit)
         print(
             f"  within 0.2 s of a seam, m/s²: 99th percentile {np.percentile(seams, 99):.1f}, most "
-            f"{np.max(seams):.1f}; real clips' 99th {limit:.1f}; {within:.0%} of seams stay under it"
+            f"{np.max(seams):.1f}; real clips' 99th {limit:.1f}; {within:.0%} of seams under it"
         )
     if model.bundle.has("think"):
         model.think("a warm-up scene")

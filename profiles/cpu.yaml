@@ -4,6 +4,17 @@ systems:
   act: true
   think: true
 generators: {}
+base_bundle: null
+fine_tune:
+  replay:
+    clips: 3000
+    own_share: 0.15
+  vqvae:
+    steps: 400
+    learning_rate: 0.0005
+  act:
+    steps: 400
+    learning_rate: 0.0007
 starter:
   seed: 0
   clips_per_action: 24
@@ -64,20 +75,22 @@ act:
   layers: 4
   heads: 6
   dropout: 0.0
-  min_frames: 24
+  min_frames: 16
   keep_codes: 0.7
   text_slots: 3
   text_dropout: 0.15
   length_share: 0.5
   shifted_codes: true
-  step_share: 0.5
-  joined_share: 0.5
+  step_share: 0.6
+  joined_share: 0.75
   context_codes: 7
   step_codes: 20
-  guidance: 4.0
-  temperature: 1.0
+  shortest_step_codes: 14
+  repeat_penalty: 2.0
+  guidance: 3.0
+  temperature: 0.9
   seed: 0
-  steps: 1800
+  steps: 2000
   batch_size: 48
   optimiser: muon
   learning_rate: 0.003
@@ -88,41 +101,28 @@ act:
   decay_from: 0.3
   final_learning_rate: 0.0
 scene_texts:
-  source: local
+  source: completion
+  model: HuggingFaceTB/SmolLM2-1.7B-Instruct
+  revision: 31b70e2e869a7173562077fd711b654946d38674
   prompt: causal
-  train_captions: 300
-  held_out_captions: 350
-  candidates: 4
-  temperature: 0.7
-  model: HuggingFaceTB/SmolLM2-135M-Instruct
-  revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
   examples: 2
-  rank: 8
-  alpha: 16.0
-  tuned_share: 0.5
+  train_captions: 60
+  held_out_captions: 200
+  attempts: 1
+  temperature: 0.4
   seed: 0
-  steps: 200
-  batch_size: 4
-  optimiser: adamw
-  learning_rate: 0.002
-  betas: [0.9, 0.99]
-  weight_decay: 0.0
-  warmup_steps: 10
-  decay: linear
-  decay_from: 0.3
-  final_learning_rate: 0.0
 think:
   prompt: [example]
   plans: 3
   dataset_scenes: 200
-  model: HuggingFaceTB/SmolLM2-135M-Instruct
-  revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+  model: HuggingFaceTB/SmolLM2-360M-Instruct
+  revision: a10cc1512eabd3dde888204e902eca88bddb4951
   examples: 2
   rank: 8
-  alpha: 16.0
+  alpha: 16
   tuned_share: 0.5
   seed: 0
-  steps: 300
+  steps: 280
   batch_size: 3
   optimiser: adamw
   learning_rate: 0.002

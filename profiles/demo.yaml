@@ -4,6 +4,17 @@ systems:
   act: true
   think: true
 generators: {}
+base_bundle: null
+fine_tune:
+  replay:
+    clips: 3000
+    own_share: 0.15
+  vqvae:
+    steps: 400
+    learning_rate: 0.0005
+  act:
+    steps: 400
+    learning_rate: 0.0007
 starter:
   seed: 0
   clips_per_action: 24
@@ -71,9 +82,11 @@ act:
   length_share: 0.5
   shifted_codes: true
   step_share: 0.5
-  joined_share: 0.5
+  joined_share: 0.75
   context_codes: 7
   step_codes: 20
+  shortest_step_codes: 8
+  repeat_penalty: 0.0
   guidance: 2.0
   temperature: 0.8
   seed: 0
@@ -88,29 +101,16 @@ act:
   decay_from: 0.3
   final_learning_rate: 0.0
 scene_texts:
-  source: local
-  prompt: causal
-  train_captions: 24
-  held_out_captions: 12
-  candidates: 2
-  temperature: 0.7
+  source: completion
   model: HuggingFaceTB/SmolLM2-135M-Instruct
   revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+  prompt: causal
   examples: 2
-  rank: 8
-  alpha: 16.0
-  tuned_share: 0.5
+  train_captions: 24
+  held_out_captions: 12
+  attempts: 1
+  temperature: 0.5
   seed: 0
-  steps: 25
-  batch_size: 4
-  optimiser: adamw
-  learning_rate: 0.002
-  betas: [0.9, 0.99]
-  weight_decay: 0.0
-  warmup_steps: 3
-  decay: linear
-  decay_from: 0.3
-  final_learning_rate: 0.0
 think:
   prompt: [example]
   plans: 3
@@ -119,7 +119,7 @@ think:
   revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
   examples: 2
   rank: 8
-  alpha: 16.0
+  alpha: 16
   tuned_share: 0.5
   seed: 0
   steps: 30

@@ -4,6 +4,17 @@ systems:
   act: true
   think: true
 generators: {}
+base_bundle: null
+fine_tune:
+  replay:
+    clips: 3000
+    own_share: 0.15
+  vqvae:
+    steps: 400
+    learning_rate: 0.0005
+  act:
+    steps: 400
+    learning_rate: 0.0007
 starter:
   seed: 0
   clips_per_action: 24
@@ -74,6 +85,8 @@ act:
   joined_share: 0.0
   context_codes: 7
   step_codes: 50
+  shortest_step_codes: 1
+  repeat_penalty: 0.0
   guidance: 1.0
   temperature: 1.0
   seed: 0
@@ -88,29 +101,16 @@ act:
   decay_from: 0.5
   final_learning_rate: 0.000005
 scene_texts:
-  source: local
-  prompt: causal
-  train_captions: null
-  held_out_captions: null
-  candidates: 1
-  temperature: 0.7
+  source: chat
   model: Qwen/Qwen2.5-7B-Instruct
   revision: main
+  prompt: causal
   examples: 0
-  rank: 8
-  alpha: 16.0
-  tuned_share: 1.0
+  train_captions: null
+  held_out_captions: null
+  attempts: 2
+  temperature: 0.5
   seed: 0
-  steps: 0
-  batch_size: 16
-  optimiser: adamw
-  learning_rate: 0.0003
-  betas: [0.9, 0.99]
-  weight_decay: 0.0
-  warmup_steps: 100
-  decay: linear
-  decay_from: 0.3
-  final_learning_rate: 0.0
 think:
   prompt: [introduction, relationship, example, requirements, format]
   plans: 3
@@ -119,7 +119,7 @@ think:
   revision: main
   examples: 1
   rank: 8
-  alpha: 16.0
+  alpha: 16
   tuned_share: 1.0
   seed: 0
   steps: 10000

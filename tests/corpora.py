@@ -66,7 +66,7 @@ def word_states(texts):
     states = []
     for text in texts:
         words = [np.random.default_rng(list(w.encode())).normal(size=12) for w in text.split()]
-        states.append(np.array([np.mean(words, 0), *words], np.float16))
+        states.append(np.array([np.mean(words, 0), " a person sees", *words], np.float16))
     return states
 
 
@@ -106,7 +106,9 @@ def write_language_model(folder, kind="llama"):
     import transformers
     from tokenizers import Tokenizer, decoders, models
 
-    symbols = ["<end>", "?", *"abcdefghijklmnopqrstuvwxyz(),\n "]
+    # With these, a random scene ends before the limit on its length.
+    words = [f" {word}\n" for word in ("a bell", "a dog", "the rain", "his bus", "her name")]
+    symbols = ["<end>", "?", *"abcdefghijklmnopqrstuvwxyz(),\n ", *words]
     tokeniser = Tokenizer(models.BPE({s: n for n, s in enumerate(symbols)}, [], unk_token="?"))
     tokeniser.decoder = decoders.Fuse()
     fast = transformers.PreTrainedTokenizerFast(tokenizer_object=tokeniser, eos_token="<end>")

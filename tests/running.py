@@ -12,10 +12,9 @@ TINY = [
         for stage in ("evaluator", "vqvae", "act")
         for size in ("width=16", "steps=8", "batch_size=8")
     ),
-    *(f"{stage}.steps=2" for stage in ("scene_texts", "think")),
+    "think.steps=2",
     "scene_texts.train_captions=4",
     "scene_texts.held_out_captions=8",
-    "scene_texts.candidates=6",
     "think.plans=2",
     "evaluation.multimodality_texts=1",
 ]

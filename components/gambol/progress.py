@@ -14,14 +14,15 @@ _SECONDS_BETWEEN_LINES = 3
 class Progress:
     def __init__(self, total: int, unit: str, done: int = 0) -> None:
         self._total, self._unit, self._first, self._done = total, unit, done, done
-        self._started = self._reported = time.monotonic()
+        self._started = self._reported = self._counted = time.monotonic()
 
     def advance(self, count: int = 1, note: str = "") -> None:
-        self._done += count
+        # Work may end in bursts, so a line is about what was done before this call.
         now = time.monotonic()
-        if now - self._reported < _SECONDS_BETWEEN_LINES:
-            return
-        self._reported = now
-        seconds_each = (now - self._started) / (self._done - self._first)
-        left = timedelta(seconds=round(seconds_each * (self._total - self._done)))
-        log.info("%d/%d %s, %s left%s", self._done, self._total, self._unit, left, note)
+        if now - self._reported >= _SECONDS_BETWEEN_LINES and self._done > self._first:
+            self._reported = now
+            seconds_each = (self._counted - self._started) / (self._done - self._first)
+            seconds = self._started + seconds_each * (self._total - self._first) - now
+            left = timedelta(seconds=max(0, round(seconds)))
+            log.info("%d/%d %s, %s left%s", self._done, self._total, self._unit, left, note)
+        self._done, self._counted = self._done + count, now

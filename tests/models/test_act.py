@@ -51,7 +51,9 @@ def test_the_transformer_matches_torchs(causal):
 
 @pytest.mark.parametrize(("guidance", "slots", "reach"), [(1, 0, 0), (3, 2, 7)])
 @torch.no_grad()
-def test_cached_batched_sampling_equals_one_prompt_at_a_time_without_a_cache(guidance, slots, reach):
+def test_cached_batched_sampling_equals_one_prompt_at_a_time_without_a_cache(
+    guidance, slots, reach
+):
     torch.manual_seed(0)
     model = ActModel(tiny("act", guidance=guidance, text_slots=slots), 12, 12).double().eval()
     model.codes_left.weight[1:].normal_()
@@ -61,11 +63,16 @@ def test_cached_batched_sampling_equals_one_prompt_at_a_time_without_a_cache(gui
     contexts = torch.randint(13, (8, reach))
     rows = model.sample(prefix, contexts, lengths, noise, shortest=2)
 
-    for row, own, before, length, uniforms in zip(rows, prefix, contexts, lengths, noise, strict=True):
+    for row, own, before, length, uniforms in zip(
+        rows, prefix, contexts, lengths, noise, strict=True
+    ):
         codes = []
         while len(codes) < (length or MAX_CODES):
             so_far = torch.tensor([codes], dtype=torch.long)
-            text, none = (model(p[None], before[None], so_far, length[None])[0, -1] for p in (own, model.no_text))
+            text, none = (
+                model(p[None], before[None], so_far, length[None])[0, -1]
+                for p in (own, model.no_text)
+            )
             logits = (none + guidance * (text - none)) / model.settings.temperature
             odds = logits[: 12 if length or len(codes) < 2 else 13].softmax(0)
             code = int((odds.cumsum(0) < uniforms[len(codes)]).sum())
@@ -138,7 +145,7 @@ def test_the_paper_profile_turns_our_additions_off():
     paper = profile("paper")
     act, vqvae = paper.act, paper.vqvae
     assert not any((act.text_slots, act.text_dropout, act.length_share, act.shifted_codes))
-    assert not any((act.joined_share, paper.scene_texts.steps, paper.scene_texts.examples))
+    assert not any((act.joined_share, act.repeat_penalty, paper.scene_texts.examples))
     assert not any((vqvae.joint_weight, vqvae.clip_start_share, paper.embed.token_states))
     assert (act.guidance, act.temperature, act.optimiser, vqvae.optimiser) == (
         1,

@@ -29,4 +29,5 @@ def test_actions_are_found_with_no_time_labels():
         plans.append([verbs[n] for n in order])
         clips.append(30 * kinds + rng.integers(30, size=len(kinds)))
         truth.append([range(wait, wait + first), range(wait + first, len(kinds))])
-    assert align(plans, clips, [1.0 * (clip < 120) for clip in clips], codebook, 4) == truth
+    found = align(plans, clips, [1.0 * (clip < 120) for clip in clips], codebook, 4)
+    assert [[each.span for each in plan] for plan in found] == truth

@@ -15,10 +15,10 @@ ACTIONS = ["jump", "run", "sit", "kick", "wave", "bend"]
 
 
 def write(folder, actions=ACTIONS, **changes):
-    changes |= {"source": "endpoint", "model": "large", "steps": 0, "examples": 0}
+    changes |= {"source": "endpoint", "model": "large", "attempts": 2, "examples": 0}
     settings = profile().scene_texts.model_copy(update=changes)
     known = Actions({action: [action] for action in actions}, VERBS)
-    writer = SceneWriter(settings, known, word_states, folder, "code")
+    writer = SceneWriter(settings, known, word_states, folder / "replies")
     texts = writer.write([Caption(action, action, "", None) for action in actions])
     return {a: {t.scene for t in texts if t.clip == a} for a in actions}, writer.counts
 
@@ -83,7 +83,7 @@ def test_think_asks_again_briefly_and_then_names_the_failure(monkeypatch):
 
     with serving(answer, monkeypatch) as asked:
         assert think_on(Endpoint("large"), ["rain"]) == [[["run", "duck"], ["jump"]]]
-        with pytest.raises(InputError, match="no plan .* for 'snow' in 3 tries"):
+        with pytest.raises(InputError, match=r"no plan .* for 'snow' in 3 tries"):
             think_on(Endpoint("large"), ["snow"])
     assert len(asked) == 5
 

@@ -22,7 +22,8 @@ def settings(request, tmp_path_factory):
 
 
 def test_batched_decoding_equals_the_librarys_one_prompt_at_a_time(settings):
-    replies = dict(LanguageModel(settings, "think").sample(CONVERSATIONS, range(4), 2, 1e-5, 40))
+    language = LanguageModel(settings, "think")
+    replies = dict(language.replies(CONVERSATIONS, range(4), count=2, max_tokens=40))
     network = transformers.AutoModelForCausalLM.from_pretrained(settings.model)
     tokeniser = transformers.AutoTokenizer.from_pretrained(settings.model)
     for number, question in enumerate(QUESTIONS):
@@ -32,10 +33,19 @@ def test_batched_decoding_equals_the_librarys_one_prompt_at_a_time(settings):
         assert replies[number] == [expected] * 2
 
 
+@torch.no_grad()
+def test_narrow_weights_compute_as_wide_ones_of_the_same_values(settings):
+    wide = transformers.AutoModelForCausalLM.from_pretrained(settings.model).bfloat16().float()
+    narrow, ids = LanguageModel(settings, "t", frozen=True).network, torch.arange(12).view(2, 6)
+    assert narrow.get_output_embeddings().weight.dtype == torch.bfloat16
+    torch.testing.assert_close(narrow(ids).logits, wide(ids).logits, atol=0.02, rtol=0)
+
+
 def test_a_reply_follows_from_its_own_seed(settings):
     language = LanguageModel(settings, "think")
-    together = dict(language.sample(CONVERSATIONS, [5, 6, 7, 8], 3, 1.0, 20))
-    assert dict(language.sample(CONVERSATIONS[2:3], [7], 3, 1.0, 20))[0] == together[2]
+    form = {"count": 3, "temperature": 1.0, "max_tokens": 20}
+    together = dict(language.replies(CONVERSATIONS, [5, 6, 7, 8], **form))
+    assert dict(language.replies(CONVERSATIONS[2:3], [7], **form))[0] == together[2]
     assert len(set(together[2])) == 3
 
 
@@ -43,7 +53,7 @@ def test_a_tuned_adapter_teaches_its_answers_and_survives_saving(settings, tmp_p
     changes = {"steps": 60, "learning_rate": 0.02, "batch_size": 4, "tuned_share": 1.0}
     settings = settings.model_copy(update=changes)
     turns, language = [Turn("rain", "(run)"), Turn("snow", "(sit)")], LanguageModel(settings, "t")
-    job = LoraJob(language, "", turns, np.eye(2), ["a", "b"], examples=0)
+    job = LoraJob(language, settings, "", turns, np.eye(2), ["a", "b"], examples=0)
 
     batch = job.batch(0, np.random.default_rng(0))
     labels = batch["ids"].where(batch["taught"], -100)
@@ -52,10 +62,10 @@ def test_a_tuned_adapter_teaches_its_answers_and_survives_saving(settings, tmp_p
     job.tune(tmp_path, tmp_path / "job.ckpt")
     assert all("lora" in name for name in torch.load(tmp_path / "job.ckpt")["state_dict"])
     loaded = LanguageModel(settings, "t")
-    loaded.load_adapter(tmp_path)
+    loaded.load_adapter(tmp_path, settings)
     asked = [Conversation("", (), turn.question) for turn in turns]
-    answers = loaded.constrained(asked, grammar(["hop", "run", "sit"], ["up"], 1))
-    assert dict(answers) == {0: "(run)", 1: "(sit)"}
+    answers = loaded.replies(asked, [0, 0], grammar=grammar(["hop", "run", "sit"], ["up"], 1))
+    assert dict(answers) == {0: [("(run)", True)], 1: [("(sit)", True)]}
 
 
 def test_even_a_random_model_gives_plans_that_parse(settings, tmp_path):

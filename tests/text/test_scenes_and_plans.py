@@ -55,7 +55,9 @@ def test_each_part_of_thinks_prompt_can_be_switched_off(left_out):
 
 
 def test_each_design_lacks_what_the_paper_left_out_of_it():
-    said = {d: scene_prompts.conversation_for("hop", [], d).instructions for d in scene_prompts.DESIGNS}
+    said = {
+        d: scene_prompts.conversation_for("hop", [], d).instructions for d in scene_prompts.DESIGNS
+    }
     assert {d for d in said if "cause and effect" not in said[d]} == {"no_cause"}
     assert {d for d in said if "two scenes" not in said[d]} == {"no_count"}
     assert {d for d in said if "Scene: " not in said[d]} == {"no_example"}

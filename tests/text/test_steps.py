@@ -72,7 +72,16 @@ def test_impossible_lengths_are_refused(prompt, frames, message):
         read_steps(prompt, VERBS, 20, frames)
 
 
-@given(st.lists(st.sampled_from([*VERBS, *", . ( ) then after before and he left to 3".split()])))
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *VERBS,
+                *[",", ".", "(", ")", "then", "after", "before", "and", "he", "left", "to", "3"],
+            ]
+        )
+    )
+)
 def test_any_words_share_a_length_exactly(words):
     read = read_steps(" ".join(["go", *words]), VERBS, 20, 997)
     assert read.frames == 997

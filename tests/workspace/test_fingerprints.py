@@ -21,7 +21,7 @@ def test_acts_code_belongs_to_act_and_what_follows_it():
     assert readers_of("gambol.settings.act") == ACTING | {"fingerprint", "bundle"}
 
 
-@pytest.mark.parametrize("module", ["gambol.cli.main", "gambol.api", "gambol.motion.motion"])
+@pytest.mark.parametrize("module", ["gambol.cli.main", "gambol.api", "gambol.motion.preview"])
 def test_the_interfaces_and_exports_belong_to_no_stage(module):
     assert readers_of(module) == set()
 

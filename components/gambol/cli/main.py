@@ -6,6 +6,7 @@ import sys
 import typer
 
 from gambol.cli.convert import convert
+from gambol.cli.corpus import corpus
 from gambol.cli.evaluate import evaluate
 from gambol.cli.generate import generate
 from gambol.cli.review import review
@@ -19,7 +20,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (init, run, generate, think, convert, evaluate):
+for command in (init, run, generate, think, convert, evaluate, corpus):
     app.command()(command)
 app.add_typer(review)
 

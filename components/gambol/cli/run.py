@@ -23,10 +23,13 @@ def run(
         str | None, typer.Option(help="Write demo, cpu or paper into params.yaml first.")
     ] = None,
     data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A folder in HumanML3D's or KIT-ML's layout.")
+        Path | None, typer.Option(metavar="DIR", help="A dataset, or a folder of your own capture.")
     ] = None,
     systems: Annotated[
         str | None, typer.Option(metavar="A,B", help="Of act and think; or none.")
+    ] = None,
+    base_bundle: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Fine-tune this bundle; none stops that.")
     ] = None,
     settings: Annotated[
         list[str] | None,
@@ -47,8 +50,11 @@ def run(
 
     workspace = Workspace.here()
     with workspace.locked():
-        params = configure(workspace, profile, data, systems, settings or ())
+        params = configure(workspace, profile, data, systems, settings or (), base_bundle)
         typer.echo(f"Data: {params.ingest.data}", err=True)
+        if params.base_bundle:
+            said = "Its models keep their own settings, and train as `fine_tune` says."
+            typer.echo(f"Base bundle: {params.base_bundle}. {said}", err=True)
         outcomes = watch(start_pipeline(workspace, until), workspace.state / "run.log")
         bundle = workspace.promote() if "bundle" in outcomes else None
 

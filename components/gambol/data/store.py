@@ -13,6 +13,8 @@ from gambol.versioned import read_versioned, write_versioned
 
 FORMAT = 1
 SPLITS = ("train", "val", "test")
+REPLAYED = ".replayed/"
+"""Opens the name of a clip that a base bundle generated."""
 
 
 class Motions(Rows):
@@ -49,6 +51,7 @@ def read_captions(folder: Path) -> list[Caption]:
 
 
 def write_splits(folder: Path, splits: Mapping[str, list[str]]) -> None:
+    """A training clip that is listed several times is drawn that much more often."""
     write_versioned(folder / "splits.json", FORMAT, splits=splits)
 
 
@@ -83,5 +86,8 @@ class Statistics:
 
     @classmethod
     def read(cls, folder: Path) -> "Statistics":
-        fields = read_versioned(folder / "statistics.json", FORMAT)
+        return cls.from_lists(read_versioned(folder / "statistics.json", FORMAT))
+
+    @classmethod
+    def from_lists(cls, fields: Mapping[str, list[float]]) -> "Statistics":
         return cls(np.array(fields["mean"], np.float32), np.array(fields["std"], np.float32))

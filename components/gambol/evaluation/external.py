@@ -55,7 +55,7 @@ class MotionFolder:
                 f"{folder} has {len(paths)} motion files. It needs one {one_of(MOTION_SUFFIXES)} "
                 f"file for each exported prompt: {each} for each pass, {each * most} for all."
             )
-        self._paths, self._skeleton = iter(sorted(paths, key=_by_number)), protocol.corpus.skeleton
+        self._paths, self._skeleton = iter(sorted(paths, key=by_number)), protocol.corpus.skeleton
         self._reported: set[str] = set()
 
     def __call__(self, requests: Sequence[Request]) -> list[Floats]:
@@ -82,7 +82,7 @@ class MotionFolder:
         return motion.features()
 
 
-def _by_number(path: Path) -> list[str | int]:
+def by_number(path: Path) -> list[str | int]:
     """Sorts 2.npy before 10.npy."""
     parts = re.split(r"(\d+)", path.name.lower())
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]

@@ -35,6 +35,8 @@ class Context:
     """Each text's frozen states, float16 [1 + tokens, width], the sentence's vector first."""
     vqvae: Path
     """The folder for `Vqvae.load`."""
+    base: Path | None = None
+    """In fine-tuning, this generator's files in the base bundle."""
 
 
 class Generator(ABC):

@@ -1,7 +1,7 @@
 """A local causal language model: batched decoding, free or under a grammar, and LoRA adapters."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -12,39 +12,42 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from gambol.device import device_name
+from gambol.models.narrow import compute_in_float32
 from gambol.models.padding import padded
 from gambol.models.sampler import draw, uniform_noise
-from gambol.settings.language import LanguageSettings
+from gambol.settings.language import LanguageSettings, LoraSettings
 from gambol.text.conversation import Conversation, Reply, Turn
 from gambol.text.hub import loading
 
 ADAPTER = "adapter.safetensors"
-_ROWS = 48
+_ROWS = 32
 _TOP_TOKENS = 30
 
 
 class LanguageModel:
-    def __init__(self, settings: LanguageSettings, section: str) -> None:
+    def __init__(self, settings: LanguageSettings, section: str, frozen: bool = False) -> None:
+        """A `frozen` model takes no adapter, and half the memory."""
         import transformers
 
         name, device = settings.model, device_name()
         with loading(name, settings.revision, "language model", f"{section}.model") as revision:
-            # Many processors multiply bfloat16 hundreds of times slower than float32.
-            dtype = "float32" if device == "cpu" else "bfloat16"
+            dtype = "float32" if device == "cpu" and not frozen else "bfloat16"
             loader: Any = transformers.AutoModelForCausalLM
             self.network = loader.from_pretrained(name, revision=revision, dtype=dtype).to(device)
             self._tokeniser: Any = transformers.AutoTokenizer.from_pretrained(
                 name, revision=revision
             )
-        self.settings = settings.model_copy(update={"revision": revision})
+        if frozen and device == "cpu":
+            compute_in_float32(self.network)
+        self.revision = revision
         self._end: int = self._tokeniser.eos_token_id
         self._uses_chat = bool(self._tokeniser.chat_template)
 
-    def add_adapter(self) -> None:
+    def add_adapter(self, settings: LoraSettings) -> None:
         """From here on prompts are plain text, which has far fewer tokens than a chat's."""
         from peft import LoraConfig, get_peft_model
 
-        settings, layers = self.settings, self.network.config.get_text_config().num_hidden_layers
+        layers = self.network.config.get_text_config().num_hidden_layers
         first = layers - max(1, round(settings.tuned_share * layers))
         tuned = [
             name
@@ -62,11 +65,11 @@ class LanguageModel:
         weights = get_peft_model_state_dict(self.network, save_embedding_layers=False)
         save_file({name: each.half().cpu() for name, each in weights.items()}, folder / ADAPTER)
 
-    def load_adapter(self, folder: Path) -> None:
+    def load_adapter(self, folder: Path, settings: LoraSettings) -> None:
         """Fold the adapter into the weights, so that it costs no time."""
         from peft import set_peft_model_state_dict
 
-        self.add_adapter()
+        self.add_adapter(settings)
         set_peft_model_state_dict(self.network, load_file(folder / ADAPTER))
         self.network = self.network.merge_and_unload().eval()
 
@@ -80,21 +83,36 @@ class LanguageModel:
             taught += [False] * len(asked) + [True] * len(answered)
         return ids, taught
 
-    def sample(
+    def replies(
         self,
-        conversations: Sequence[Conversation],
+        prompts: Sequence[Conversation | str],
         seeds: Sequence[int],
-        count: int,
-        temperature: float,
-        max_tokens: int,
+        *,
+        count: int = 1,
+        temperature: float = 0,
+        grammar: regex.Pattern[str] | None = None,
+        max_tokens: int = 1000,
     ) -> Iterator[tuple[int, list[Reply]]]:
-        """Each conversation's number with `count` replies, which follow from its seed."""
-        for numbers, decoding in self._batches(conversations, count):
+        """Each prompt's number with `count` replies, which follow from its seed.
+
+        A plain text is continued. With a grammar, a reply ends as soon as it matches.
+        """
+        tokens, size = list(map(self._prompt, prompts)), max(1, _ROWS // count)
+        order = sorted(range(len(tokens)), key=lambda number: len(tokens[number]))
+        for start in range(0, len(order), size):
+            numbers = order[start : start + size]
+            decoding = _Decoding(self.network, [tokens[n] for n in numbers], count)
             noise = uniform_noise([seeds[n] for n in numbers], count * max_tokens)
             for column in noise.view(-1, max_tokens).T:
-                logits, tokens = decoding.logits.topk(min(_TOP_TOKENS, decoding.logits.shape[1]))
-                picks = draw(logits.cpu() / temperature, column[decoding.running])
-                if not decoding.advance(tokens.cpu().gather(1, picks[:, None])[:, 0].tolist()):
+                going = []
+                for row, logits in zip(decoding.running, decoding.logits, strict=True):
+                    written = decoding.written[row]
+                    options = self._options(logits, written, grammar, bool(temperature))
+                    pick = draw(logits[None, options] / (temperature or 1), column[row, None])
+                    written.append(options[pick])
+                    is_matched = grammar and grammar.fullmatch(self._text(written))
+                    going.append(not is_matched and written[-1] != self._end)
+                if not decoding.advance(going):
                     break
             replies = [
                 Reply(self._text(ids), row not in decoding.running)
@@ -102,41 +120,27 @@ class LanguageModel:
             ]
             yield from ((n, replies[count * p : count * (p + 1)]) for p, n in enumerate(numbers))
 
-    def constrained(
-        self, conversations: Sequence[Conversation], grammar: regex.Pattern[str]
-    ) -> Iterator[tuple[int, str]]:
-        """Each conversation's number with its likeliest answer, token by token, in the grammar."""
-        for numbers, decoding in self._batches(conversations, 1):
-            while decoding.advance(
-                [
-                    self._allowed(logits, decoding.written[row], grammar)
-                    for row, logits in zip(decoding.running, decoding.logits, strict=True)
-                ]
-            ):
-                pass
-            yield from zip(numbers, map(self._text, decoding.written), strict=True)
+    def _options(
+        self, logits: Tensor, ids: list[int], grammar: regex.Pattern[str] | None, several: bool
+    ) -> list[int]:
+        """The likeliest tokens that keep to the grammar."""
+        so_far = self._text(ids) if grammar else ""
 
-    def _allowed(self, logits: Tensor, ids: list[int], grammar: regex.Pattern[str]) -> int:
-        so_far = self._text(ids)
-        if grammar.fullmatch(so_far):
-            return self._end
-        for count in (min(_TOP_TOKENS, len(logits)), len(logits)):
-            for token in logits.topk(count).indices.tolist():
-                text = self._text([*ids, token])
-                if len(text) > len(so_far) and grammar.fullmatch(text, partial=True):
-                    return token
-        return self._end
+        def fits(token: int) -> bool:
+            if not grammar:
+                return True
+            text = self._text([*ids, token])
+            return len(text) > len(so_far) and bool(grammar.fullmatch(text, partial=True))
 
-    def _batches(
-        self, conversations: Sequence[Conversation], copies: int
-    ) -> Iterator[tuple[list[int], "_Decoding"]]:
-        prompts, size = list(map(self._prompt, conversations)), max(1, _ROWS // copies)
-        order = sorted(range(len(prompts)), key=lambda number: len(prompts[number]))
-        for start in range(0, len(order), size):
-            numbers = order[start : start + size]
-            yield numbers, _Decoding(self.network, [prompts[n] for n in numbers], copies, self._end)
+        for reach, count in ((_TOP_TOKENS, None if several else 1), (len(logits), 1)):
+            likeliest = logits.topk(min(reach, len(logits))).indices.tolist()
+            if options := list(islice(filter(fits, likeliest), count)):
+                return options
+        return [self._end]
 
-    def _prompt(self, conversation: Conversation) -> list[int]:
+    def _prompt(self, conversation: Conversation | str) -> list[int]:
+        if isinstance(conversation, str):
+            return self._ids(conversation)
         if not self._uses_chat:
             ids, _ = self.lesson(conversation.instructions, conversation.examples)
             return ids + self._ids(f"{conversation.question}\n")
@@ -155,8 +159,10 @@ class LanguageModel:
 class _Decoding:
     """A batch under way. What its prompts share is read once, and finished rows leave it."""
 
-    def __init__(self, network: Any, prompts: list[list[int]], copies: int, end: int) -> None:
-        self._network, self._end, self._cache = network, end, None
+    logits: Tensor
+
+    def __init__(self, network: Any, prompts: list[list[int]], copies: int) -> None:
+        self._network, self._cache = network, None
         self._present = torch.ones(1, 0, dtype=torch.bool)
         columns = zip(*(prompt[:-1] for prompt in prompts), strict=False)
         shared = len(list(takewhile(lambda ids: prompts[1:] and len({*ids}) == 1, columns)))
@@ -168,16 +174,14 @@ class _Decoding:
         self.running = list(range(len(prompts) * copies))
         self.written: list[list[int]] = [[] for _ in self.running]
 
-    def advance(self, tokens: list[int]) -> bool:
-        """Write a token on each running row, and say whether any row runs on."""
-        going = [place for place, token in enumerate(tokens) if token != self._end]
-        for place in going:
-            self.written[self.running[place]].append(tokens[place])
-        self.running = [self.running[place] for place in going]
-        if going:
-            self._keep(going)
-            self._read([[tokens[place]] for place in going])
-        return bool(going)
+    def advance(self, going: list[bool]) -> bool:
+        """Read the last token of each running row that goes on, and say whether any does."""
+        places = [place for place, goes_on in enumerate(going) if goes_on]
+        self.running = [self.running[place] for place in places]
+        if places:
+            self._keep(places)
+            self._read([self.written[row][-1:] for row in self.running])
+        return bool(places)
 
     def _keep(self, rows: list[int], with_logits: bool = False) -> None:
         if rows == list(range(len(self._present))):
@@ -201,4 +205,4 @@ class _Decoding:
             use_cache=True,
             logits_to_keep=1,
         )
-        self._cache, self.logits = output.cache, output.logits[:, -1].float()
+        self._cache, self.logits = output.cache, output.logits[:, -1].float().cpu()

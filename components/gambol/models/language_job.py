@@ -11,6 +11,7 @@ from torch.nn.functional import cross_entropy
 from gambol.models.language import LanguageModel
 from gambol.models.padding import padded
 from gambol.motion.skeleton import Floats
+from gambol.settings.language import LoraSettings
 from gambol.text.conversation import Turn
 from gambol.text.nearest import groups_of_neighbours
 from gambol.training.fit import fit
@@ -25,6 +26,7 @@ class LoraJob(Job):
     def __init__(
         self,
         language: LanguageModel,
+        settings: LoraSettings,
         instructions: str,
         turns: Sequence[Turn],
         keys: Floats,
@@ -32,8 +34,8 @@ class LoraJob(Job):
         examples: int,
     ) -> None:
         """`keys` say which turns are related. Turns of one kind never share a lesson."""
-        language.add_adapter()
-        super().__init__(language.network.train(), language.settings)
+        language.add_adapter(settings)
+        super().__init__(language.network.train(), settings)
         self._language, self._instructions = language, instructions
         self._groups: list[list[Turn]] = []
         rng, size = np.random.default_rng(self.schedule.seed), self.schedule.batch_size

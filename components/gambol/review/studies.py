@@ -9,7 +9,7 @@ from pathlib import Path
 from gambol.data.scenes import SceneText, read_scene_texts
 from gambol.data.store import Motions
 from gambol.errors import InputError
-from gambol.evaluation.external import _by_number
+from gambol.evaluation.external import by_number
 from gambol.files import value_hash
 from gambol.motion.limits import MOTION_SUFFIXES, one_of
 from gambol.motion.motion import Motion
@@ -84,7 +84,7 @@ def read_motion_folder(folder: Path, count: int) -> list[Motion]:
             f"{folder} has {len(paths)} motion files. It needs one for each of the {count} "
             f"prompts, as {one_of(MOTION_SUFFIXES)}."
         )
-    return [Motion.load(path) for path in sorted(paths, key=_by_number)]
+    return [Motion.load(path) for path in sorted(paths, key=by_number)]
 
 
 def _at_origin(motion: Motion) -> Motion:

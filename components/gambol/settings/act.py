@@ -17,5 +17,7 @@ class ActSettings(TransformerSettings):
     joined_share: Share
     context_codes: PositiveInt
     step_codes: Annotated[int, Field(ge=4, le=50)]
+    shortest_step_codes: PositiveInt
+    repeat_penalty: NonNegativeFloat
     guidance: NonNegativeFloat
     temperature: PositiveFloat

@@ -1,15 +1,19 @@
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeInt, PositiveInt
 
 from gambol.settings.schedule import Schedule, Share
+from gambol.settings.section import Section
 
 
-class LanguageSettings(Schedule):
-    """A causal language model, and how its LoRA adapter is tuned. With no steps, it has none."""
-
+class LanguageSettings(Section):
     model: str
     revision: str
     examples: NonNegativeInt
+
+
+class LoraSettings(LanguageSettings, Schedule):
+    """With no steps, there is no adapter."""
+
     rank: PositiveInt
-    alpha: PositiveFloat
+    alpha: PositiveInt
     tuned_share: Share
     steps: NonNegativeInt

@@ -1,16 +1,18 @@
 """The whole of params.yaml."""
 
 import re
+from typing import Annotated
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from gambol.settings.act import ActSettings
 from gambol.settings.capture import CaptureSettings
 from gambol.settings.embed import EmbedSettings
 from gambol.settings.evaluation import EvaluationSettings
 from gambol.settings.evaluator import EvaluatorSettings
+from gambol.settings.fine_tune import FineTuneSettings
 from gambol.settings.generator import GeneratorSettings
-from gambol.settings.ingest import IngestSettings, StarterSettings
+from gambol.settings.ingest import RAW, IngestSettings, StarterSettings
 from gambol.settings.scene_texts import SceneTextSettings
 from gambol.settings.section import Section
 from gambol.settings.think import ThinkSettings
@@ -25,6 +27,8 @@ class Systems(Section):
 class Params(Section):
     systems: Systems
     generators: dict[str, GeneratorSettings]
+    base_bundle: Annotated[str, Field(pattern=rf"^{RAW}/base-\w+$")] | None
+    fine_tune: FineTuneSettings
     starter: StarterSettings
     ingest: IngestSettings
     capture: CaptureSettings

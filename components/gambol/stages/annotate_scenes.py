@@ -30,9 +30,10 @@ def run(stage: Stage) -> None:
     for text, tagged in zip(texts, tokens, strict=True):
         start, end = (frame / fps for frame in text.span or (0, 0))
         files[text.clip].append(f"{text.scene}#{tagged}#{start}#{end}\n")
-    (folder / "texts").mkdir()
     for clip, lines in files.items():
-        (folder / "texts" / f"{clip}.txt").write_bytes("".join(lines).encode())
+        path = folder / "texts" / f"{clip}.txt"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes("".join(lines).encode())
 
 
 if __name__ == "__main__":

@@ -5,12 +5,15 @@ from gambol.data.embeddings import write_embeddings
 from gambol.settings.embed import EmbedSettings
 from gambol.stages.stage import ARTIFACTS, Stage, run_stage
 from gambol.text.encoder import TextEncoder
+from gambol.text.instructions import openings
 
 
 def run(stage: Stage) -> None:
-    encoder = TextEncoder(stage.settings(EmbedSettings, "embed"))
+    settings = stage.settings(EmbedSettings, "embed")
+    encoder = TextEncoder(EmbedSettings(**stage.base.text_encoder) if stage.base else settings)
     instructions = Actions.read(ARTIFACTS / "annotate").instructions
-    texts = [*instructions, *(step for steps in instructions.values() for step in steps)]
+    steps = [step for plan in instructions.values() for step in plan]
+    texts = [*instructions, *steps, *(opening for step in steps for opening in openings(step))]
     write_embeddings(stage.output("embed"), texts, encoder)
 
 

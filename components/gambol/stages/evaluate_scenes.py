@@ -1,8 +1,11 @@
 """Score Think and Act on scenes, beside three simpler routes from a scene to a motion."""
 
+from collections.abc import Sequence
+
 from gambol.data.scenes import read_scene_texts
 from gambol.settings.evaluation import EvaluationSettings
 from gambol.stages.stage import ARTIFACTS, Stage, run_stage, system_is_on
+from gambol.text.bank import Plan
 from gambol.versioned import write_versioned
 
 
@@ -18,7 +21,8 @@ def run(stage: Stage) -> None:
 
     benchmark = Benchmark(ARTIFACTS, stage.settings(EvaluationSettings, "evaluation"))
     scenes = SceneBenchmark(benchmark, read_scene_texts(ARTIFACTS / "validation"))
-    context, plans = context_for(ARTIFACTS / "models/act"), {}
+    context = context_for(ARTIFACTS / "models/act")
+    plans: dict[str, Sequence[Sequence[Plan]]] = {}
     if not scenes.refusal:
         think = Think(ARTIFACTS / "think", context.embed)
         plans["think"] = think(scenes.texts)

@@ -19,6 +19,8 @@ _SUPPLIED = Path("data/evaluator")
 
 
 def run(stage: Stage) -> None:
+    if stage.inherit("evaluator"):
+        return
     corpus = Corpus(ARTIFACTS)
     if any(_SUPPLIED.glob("[!.]*")):
         PublishedEvaluator.import_from(_SUPPLIED, corpus.skeleton).save(stage.output("evaluator"))

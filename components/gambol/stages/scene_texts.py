@@ -5,16 +5,16 @@ from pathlib import Path
 
 from gambol.data.corpus import Corpus
 from gambol.data.scenes import mirror_names, write_scene_texts
-from gambol.data.store import SPLITS, Caption
+from gambol.data.store import REPLAYED, Caption
 from gambol.errors import InputError
 from gambol.files import value_hash
-from gambol.fingerprints import fingerprint
+from gambol.settings.evaluation import EvaluationSettings
 from gambol.settings.scene_texts import SceneTextSettings
 from gambol.stages.stage import ARTIFACTS, Stage, run_stage, system_is_on
 
 log = logging.getLogger(__name__)
 
-_KEPT = Path(".gambol/scene_texts")
+_REPLIES = Path(".gambol/replies.sqlite")
 
 
 def run(stage: Stage) -> None:
@@ -25,12 +25,12 @@ def run(stage: Stage) -> None:
     from gambol.models.taat.scene_writer import SceneWriter
 
     settings = stage.settings(SceneTextSettings, "scene_texts")
+    scored = stage.settings(EvaluationSettings, "evaluation").split
     corpus, embed = Corpus(ARTIFACTS, captions="annotate"), Embeddings(ARTIFACTS / "embed")
-    code = fingerprint("gambol.models.language_job", "gambol.text.bank")
-    writer = SceneWriter(
-        settings, corpus.actions, embed, _KEPT, value_hash([code, embed.settings.model_dump()])
-    )
-    captions = [caption for split in SPLITS for caption in _sample(corpus, split, settings)]
+    writer = SceneWriter(settings, corpus.actions, embed, _REPLIES)
+    captions = [
+        caption for split in ("train", scored) for caption in _sample(corpus, split, settings)
+    ]
     texts = writer.write(captions) if captions else []
     counts = {"captions": len(captions), **dict(sorted(writer.counts.items()))}
     summary = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in counts.items())
@@ -49,8 +49,8 @@ def _sample(corpus: Corpus, split: str, settings: SceneTextSettings) -> list[Cap
 
     turns = [
         (turn, luck(caption), caption)
-        for clip in corpus.splits[split]
-        if clip not in mirrors
+        for clip in set(corpus.splits[split]) - mirrors
+        if not clip.startswith(REPLAYED)
         for turn, caption in enumerate(sorted(corpus.captions[clip], key=luck))
     ]
     count = settings.train_captions if split == "train" else settings.held_out_captions

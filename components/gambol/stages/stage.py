@@ -1,14 +1,16 @@
 """What every stage's process does around its own work. It runs in the workspace's root."""
 
 import logging
+import shutil
 import signal
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import reduce
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
+from gambol.bundle import Bundle
 from gambol.errors import InputError
 from gambol.files import folder_hash, value_hash, write_json, written_whole
 from gambol.fingerprints import fingerprint
@@ -29,6 +31,20 @@ class Stage:
     def settings(self, kind: type[S], *keys: str) -> S:
         self._read[keys] = _value_at(keys)
         return parse_section(kind, self._read[keys], *keys)
+
+    @cached_property
+    def base(self) -> Bundle | None:
+        """The bundle that is being fine-tuned, if any."""
+        self._read["base_bundle",] = folder = _value_at(("base_bundle",))
+        return Bundle(Path(folder)) if folder else None
+
+    def inherit(self, name: str) -> bool:
+        """Make the base bundle's part the output of that name, if there is such a part."""
+        if not (self.base and self.base.has(name)):
+            return False
+        shutil.copytree(self.base.part(name), self.output(name), dirs_exist_ok=True)
+        logging.getLogger(__name__).info("Taken from the base bundle.")
+        return True
 
     def output(self, name: str) -> Path:
         """An empty folder that becomes artifacts/NAME once the whole stage has succeeded."""

@@ -13,6 +13,8 @@ def run(stage: Stage) -> None:
     if not system_is_on("think"):
         stage.output("think")
         return
+    if stage.inherit("think"):
+        return
     from gambol.data.embeddings import Embeddings
     from gambol.models.taat.think import Think
 

@@ -1,6 +1,7 @@
 """What training any generator involves, be it Gambol's or a researcher's."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,5 +19,8 @@ def context_for(folder: Path) -> Context:
 
 def train(stage: Stage, name: str, kind: type[Generator], options: Mapping[str, Any]) -> None:
     inputs = ("motions", "splits", "statistics", "annotate", "embed", "vqvae")
-    folder, checkpoint = stage.training_output(f"models/{name}", *inputs)
-    kind.train(context_for(folder), Corpus(ARTIFACTS, captions="annotate"), options, checkpoint)
+    part = f"models/{name}"
+    base = stage.base.part(part) if stage.base and stage.base.has(part) else None
+    folder, checkpoint = stage.training_output(part, *inputs)
+    context = replace(context_for(folder), base=base)
+    kind.train(context, Corpus(ARTIFACTS, captions="annotate"), options, checkpoint)

@@ -71,6 +71,12 @@ def instructions_in(text: str, verbs: Verbs) -> list[str]:
     return [" ".join(words) for words in trimmed if words]
 
 
+def openings(instruction: str) -> tuple[str, str]:
+    """Its first word and its first two: as short as the steps of a plan mostly are."""
+    words = instruction.split()
+    return words[0], " ".join(words[:2])
+
+
 def _clauses(text: str) -> list[_Clause]:
     clauses = [_Clause()]
     text = re.sub(r"\bafter (that|this|which)\b", "then", text.lower())

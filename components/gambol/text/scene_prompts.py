@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import regex
+
 from gambol.text.conversation import Conversation, Reply
 from gambol.text.instructions import Verbs
 from gambol.text.prompts import words_in
@@ -13,18 +15,23 @@ OWN_EXAMPLE = (
 )
 _EXAMPLES = "To show what is meant:\n{examples}"
 _CLOSE = "A scene and its action are tightly linked, as cause and effect."
-_BEFORE = "Write scenes that come before the action below and bring it about."
-_TWO = "Give two scenes, one short sentence on each line, and nothing else."
-_ANY_NUMBER = "Put one short sentence on each line, and nothing else."
+_BEFORE = "Each scene comes just before its action, and brings it about."
+_TWO = "Give two scenes for the action below, one short sentence on each line, and nothing else."
+_ANY_NUMBER = "Give scenes for the action below, one short sentence on each line, and nothing else."
 
 DESIGNS = {
     "causal": (_EXAMPLES, _CLOSE, _BEFORE, _TWO),
-    "no_verbs": (_EXAMPLES, _CLOSE, "Write scenes for the action below, without its verbs.", _TWO),
-    "no_cause": (_EXAMPLES, "Sum up what could have happened around the action below.", _TWO),
+    "no_verbs": (_EXAMPLES, _CLOSE, "No scene may use its action's verbs.", _TWO),
+    "no_cause": (_EXAMPLES, "Each scene sums up what happened around its action.", _TWO),
     "no_count": (_EXAMPLES, _CLOSE, _BEFORE, _ANY_NUMBER),
     "no_example": (_CLOSE, _BEFORE, _TWO),
 }
 """TAAT's five designs. It chose the first."""
+
+_STATES = (
+    "sees|hears|feels|notices|finds|realises|realizes|remembers|learns|wants|needs|has|"
+    "is (?:told|asked|late|about|afraid|hit|trying|waiting|practicing|training|being)"
+)
 
 _WORDS = range(4, 31)
 _ANY_ACTION = frozenset(["do", "get", "go", "make", "take", "use", "have", "be", "see", "come"])
@@ -35,6 +42,25 @@ def conversation_for(action: str, examples: Sequence[tuple[str, str]], design: s
     shown = "\n".join(f"Action: {a}\nScene: {s}" for a, s in examples or [OWN_EXAMPLE])
     instructions = "\n".join(DESIGNS[design]).format(examples=shown)
     return Conversation(instructions, (), f"Action: {action}")
+
+
+def completion_for(action: str, examples: Sequence[tuple[str, str]], design: str) -> str:
+    """The design as a list to continue by one scene. A small model follows that far better."""
+    parts = DESIGNS[design]
+    shown = (examples or [OWN_EXAMPLE]) if _EXAMPLES in parts else []
+    heading = " ".join(part for part in parts if part not in (_EXAMPLES, _TWO, _ANY_NUMBER))
+    entries = (f"Action: {a}\nCause: {s}" for a, s in [*shown, (action, "")])
+    return "\n\n".join([heading, *entries]).rstrip()
+
+
+def cause_grammar(scenes: Sequence[str]) -> regex.Pattern[str]:
+    """Someone whom `scenes` name, then what they perceive or want.
+
+    Left free, a small model retells the action.
+    """
+    openings = (re.match(rf"(an? [a-z]+) (?:{_STATES}) ", scene) for scene in scenes)
+    people = {found[1] for found in openings if found} | {"a person"}
+    return regex.compile(rf" \L<people> (?:{_STATES}) [a-z ,'-]{{8,}}\.?\n", people=people)
 
 
 def scenes_in(reply: Reply) -> list[str]:

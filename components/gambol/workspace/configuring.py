@@ -8,10 +8,11 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from gambol.bundle import Bundle
 from gambol.data.layout import dataset_entries
 from gambol.errors import InputError
 from gambol.files import written_whole
-from gambol.settings.ingest import STARTER
+from gambol.settings.ingest import RAW, STARTER
 from gambol.settings.params import Params, Systems
 from gambol.settings.section import PARAMS, parse_section, parse_yaml, read_params, unknown_setting
 from gambol.workspace.raw_data import bring, place_for
@@ -24,6 +25,7 @@ def configure(
     data: Path | None = None,
     systems: str | None = None,
     assignments: Sequence[str] = (),
+    base_bundle: Path | None = None,
 ) -> Params:
     """Nothing is written or copied until all of it has been checked."""
     path = workspace.root / PARAMS
@@ -31,6 +33,11 @@ def configure(
     if data:
         dataset_entries(data)
         _assign(values, "ingest.data", place_for(workspace, data))
+    base = Bundle(base_bundle) if base_bundle and str(base_bundle).lower() != "none" else None
+    if base_bundle:
+        values["base_bundle"] = base and f"{RAW}/base-{base.name}"
+        if base and systems is None:
+            values["systems"] = {"act": True, "think": base.has("think")}
     if systems is not None:
         values["systems"] = _systems(systems)
     for assignment in assignments:
@@ -42,6 +49,10 @@ def configure(
         raise InputError(f"The {profile or 'chosen'} profile is for real data. Add --data DIR.")
     params = parse_section(Params, values)
 
+    if params.base_bundle and params.ingest.data == STARTER:
+        raise InputError("A base bundle is fine-tuned on your own data. Add --data DIR.")
+    if base:
+        base.copy_to(workspace.root / f"{RAW}/base-{base.name}")
     if data:
         bring(data, workspace.root / place_for(workspace, data))
     if params.ingest.data != STARTER:

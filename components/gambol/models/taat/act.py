@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from gambol.data.corpus import Corpus
 from gambol.errors import InputError
@@ -22,6 +23,9 @@ from gambol.text.steps import Step
 
 _CACHE_BYTES = 1 << 30
 _MAX_BATCH = 256
+_FEWEST_CODES = 8
+_SMOOTHING = np.array([1, 2, 3, 2, 1], np.float32) / 9
+_EASED_FRAMES = (4, 8)
 
 
 class Act(Generator):
@@ -41,6 +45,8 @@ class Act(Generator):
         sizes = {"codes": vqvae.settings.codes, "text_width": text_width}
         torch.manual_seed(settings.seed)
         model = ActModel(settings, **sizes)
+        if context.base:
+            load_weights(context.base, model).requires_grad_().train()
         job = ActJob(model, samples, corpus.actions.instructions, vqvae, context.embed)
         curve = fit(job, checkpoint)
         save_part(context.folder, model, settings=settings.model_dump(), sizes=sizes, curve=curve)
@@ -55,22 +61,25 @@ class Act(Generator):
         settings = self.model.settings
         bytes_each = 2 * 2 * 4 * settings.layers * settings.width * MAX_CODES
         size = max(1, min(_MAX_BATCH, _CACHE_BYTES // bytes_each))
-        codes = [
-            sequence
+        made = [
+            segments
             for start in range(0, len(requests), size)
-            for sequence in self._perform(requests[start : start + size])
+            for segments in self._perform(requests[start : start + size])
         ]
-        # Decoding a plan in one piece lets the decoder smooth over its seams.
-        motions = self.vqvae.decode(codes)
-        return [motion[: r.frames] for motion, r in zip(motions, requests, strict=True)]
+        motions = self.vqvae.decode([np.concatenate(segments) for segments in made])
+        return [
+            eased(motion, np.cumsum([len(codes) for codes in segments[:-1]]))[: request.frames]
+            for motion, segments, request in zip(motions, made, requests, strict=True)
+        ]
 
-    def _perform(self, requests: Sequence[Request]) -> list[Codes]:
-        """Each request's codes. All first segments are one batch, all second ones the next."""
+    def _perform(self, requests: Sequence[Request]) -> list[list[Codes]]:
+        """Each segment's codes. All first segments are one batch, all second ones the next."""
         settings, end = self.model.settings, self.model.end
         plans = [_segments(request, settings.step_codes) for request in requests]
         texts = list({segment.text: None for plan in plans for segment in plan})
         states = dict(zip(texts, self._embed(texts), strict=True))
-        made = [np.empty(0, np.int64) for _ in requests]
+        shortest_clip = max(_FEWEST_CODES, settings.min_frames // FRAMES_PER_CODE)
+        made: list[list[Codes]] = [[] for _ in requests]
         noises = [
             uniform_noise([r.seed], len(plan) * MAX_CODES).view(-1, MAX_CODES)
             for r, plan in zip(requests, plans, strict=True)
@@ -83,15 +92,18 @@ class Act(Generator):
             longest = settings.step_codes if as_step else MAX_CODES
             segments, device = [plans[row][number] for row in rows], self.model.no_text.device
             words, present = padded([states[segment.text] for segment in segments])
+            before = (np.concatenate([np.empty(0, int), *made[row]]) for row in rows)
             sampled = self.model.sample(
                 self.model.prefix(words.to(device), present.to(device)),
-                torch.tensor(np.stack([last_codes(made[r], reach, end) for r in rows])).to(device),
+                torch.tensor(np.stack([last_codes(each, reach, end) for each in before])).to(
+                    device
+                ),
                 torch.tensor([segment.codes for segment in segments], device=device),
                 torch.stack([noises[row][number, :longest] for row in rows]).to(device),
-                shortest=max(1, settings.min_frames // FRAMES_PER_CODE),
+                shortest=settings.shortest_step_codes if as_step else shortest_clip,
             )
             for row, codes in zip(rows, sampled.cpu().numpy(), strict=True):
-                made[row] = np.append(made[row], codes[codes != end])
+                made[row].append(codes[codes != end])
         return made
 
 
@@ -114,6 +126,17 @@ def _segments(request: Request, step_codes: int) -> list[_Segment]:
         pieces = np.array_split(range(codes), -(-codes // step_codes)) if codes else [()]
         segments += [_Segment(step.text, len(piece), is_step=True) for piece in pieces]
     return segments
+
+
+def eased(features: Floats, seams: NDArray[np.integer]) -> Floats:
+    """The features, smoothed over a few frames on either side of each seam, counted in codes."""
+    if not len(seams):
+        return features
+    frames, last = np.arange(len(features)), len(features) - 1
+    smooth = sum(w * features[(frames + n - 2).clip(0, last)] for n, w in enumerate(_SMOOTHING))
+    gaps = np.abs(frames[:, None] + 0.5 - FRAMES_PER_CODE * seams).min(1, keepdims=True)
+    share = np.interp(gaps, _EASED_FRAMES, (1, 0)).astype(np.float32)
+    return features + share * (smooth - features)
 
 
 def _codes_for(frames: int) -> int:

@@ -91,6 +91,10 @@ class ActModel(nn.Module):
             if copies == 2:
                 logits = guided(logits[: len(running)], logits[len(running) :], settings.guidance)
             logits[(wanted > 0) | (step < shortest), self.end] = -torch.inf
+            if context.shape[1]:
+                # Guidance can trap a step in the stance that comes before its action.
+                used = result[running, :step]
+                logits.scatter_add_(1, used, -settings.repeat_penalty * logits.new_ones(used.shape))
             codes = draw(logits / settings.temperature, noise[running, step])
             ended |= codes == self.end
             result[running, step] = codes.masked_fill(ended, self.end)

@@ -6,12 +6,14 @@ words explain best, in the caption's order.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from gambol.models.taat.vqvae import Codes
 from gambol.motion.skeleton import Floats
+from gambol.text.instructions import openings
 
 _ROUNDS = 2
 _NO_WORD_SHARE = 0.5
@@ -22,13 +24,19 @@ _LEAST_LIFT = 0.3
 _IDLE_SHARE, _IDLE_SCORE, _MOVING_BONUS = 0.3, -0.3, 0.5
 
 
+class Found(NamedTuple):
+    span: range
+    fit: float
+    """How much likelier than usual the action's verb makes these codes."""
+
+
 def align(
     plans: Sequence[Sequence[str]],
     clips: Sequence[Codes],
     speeds: Sequence[Floats],
     codebook: Floats,
     shortest: int,
-) -> list[list[range]]:
+) -> list[list[Found]]:
     """For each clip, the span of each instruction of its plan; none if the clip is too short.
 
     `speeds` says how fast the body moves during each code.
@@ -38,15 +46,19 @@ def align(
     steps = [[[numbers[w] for w in _words_of(step)] for step in plan] for plan in plans]
     said = _shares([[w for step in plan for w in step] for plan in steps], len(words))
     lift = _lift(said, _shares(clips, len(codebook)), codebook)
-    spans: list[list[range]] = []
+    found: list[list[Found]] = []
     for plan, codes, speed in zip(steps, clips, speeds, strict=True):
         if not 0 < len(plan) * shortest <= len(codes):
-            spans.append([])
+            found.append([])
             continue
-        scores = np.log([lift[np.ix_(step, codes)].mean(0).clip(_LEAST_LIFT) for step in plan])
+        scores = np.log(
+            [lift[np.ix_(np.array(step), codes)].mean(0).clip(_LEAST_LIFT) for step in plan]
+        )
         moving = speed > _IDLE_SHARE * np.sort(speed)[-shortest]
-        spans.append(best_spans(np.where(moving, scores + _MOVING_BONUS, _IDLE_SCORE), shortest))
-    return spans
+        spans = best_spans(np.where(moving, scores + _MOVING_BONUS, _IDLE_SCORE), shortest)
+        lifts = (lift[step[0], codes[span]] for step, span in zip(plan, spans, strict=True))
+        found.append([Found(s, np.median(each)) for s, each in zip(spans, lifts, strict=True)])
+    return found
 
 
 def best_spans(scores: Floats, shortest: int) -> list[range]:
@@ -68,8 +80,7 @@ def best_spans(scores: Floats, shortest: int) -> list[range]:
 
 def _words_of(instruction: str) -> list[str]:
     """The verb counts twice, and is told apart by the word after it: "sit down", "sit up"."""
-    words = instruction.split()
-    return [*words, words[0], " ".join(words[:2])]
+    return [*instruction.split(), *openings(instruction)]
 
 
 def _shares(lists: Sequence[Sequence[int] | Codes], kinds: int) -> csr_array:

@@ -1,6 +1,5 @@
 """What teaches Act to perform one step of a plan, continuing from the codes before it."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,12 +12,14 @@ from gambol.models.taat.vqvae import FRAMES_PER_CODE, Codes, Vqvae
 from gambol.motion.features import feature_blocks
 from gambol.motion.skeleton import Floats, Skeleton
 from gambol.settings.act import ActSettings
+from gambol.text.instructions import openings
 
 _SHORTEST_CODES = 4
 _LEAST_WIDENED_CODES = 8
-_FROM_NOTHING_SHARE = 0.2
-_FROM_THE_MIDDLE_SHARE = 0.25
-_JOINS_PER_ACTION = 1
+_FIT_POWER = 1.5
+_FROM_NOTHING_SHARE = 0.4
+_FROM_THE_MIDDLE_SHARE = 0.5
+_SHORTENED_SHARE = 0.3
 # How fast the farthest joint moves while one clip's pose turns into another's.
 _BRIDGE_M_PER_S = 1.0
 _BRIDGE_CODES = (1, 5)
@@ -35,6 +36,8 @@ class _Action(NamedTuple):
     sample: int
     span: range
     """In codes."""
+    trust: float
+    """Higher where the span is typical of its verb, and its caption has few other actions."""
 
 
 class StepExamples:
@@ -58,11 +61,11 @@ class StepExamples:
         paces = [speeds[owner][: len(clip)] for owner, clip in zip(owners, clips, strict=True)]
         spans = align(plans, clips, paces, codebook, _SHORTEST_CODES)
         self.actions = [
-            _Action(text, owner, _widened(span))
+            _Action(text, owner, _widened(span), fit**_FIT_POWER / len(plan))
             for plan, owner, found in zip(plans, owners, spans, strict=True)
-            for text, span in zip(plan, found, strict=False)
+            for text, (span, fit) in zip(plan, found, strict=False)
         ]
-        self._odds = _rare_verbs_first([action.text for action in self.actions]).cumsum()
+        self._odds = _odds_of(self.actions).cumsum()
         self._joined = self._join(samples, vqvae) if settings.joined_share else []
 
     def __len__(self) -> int:
@@ -72,8 +75,8 @@ class StepExamples:
         settings = self._settings
         if rng.random() < settings.joined_share:
             return self._joined[rng.integers(len(self._joined))]
-        text, sample, span = self._pick(rng)
-        codes, spare = self._codes[rng.integers(len(self._codes))][sample], len(span) // 2
+        text, sample, span, _ = self._pick(rng)
+        codes, spare = self._codes[int(rng.integers(len(self._codes)))][sample], len(span) // 2
         # A long step is performed in pieces, each of which goes on with the same action.
         is_long = len(span) > settings.step_codes and rng.random() < _FROM_THE_MIDDLE_SHARE
         start = span.start + (rng.integers(spare) if is_long else 0)
@@ -82,13 +85,16 @@ class StepExamples:
         return Example(text, context, codes[start : span.stop][: settings.step_codes])
 
     def _pick(self, rng: np.random.Generator) -> _Action:
-        return self.actions[np.searchsorted(self._odds, rng.random() * self._odds[-1])]
+        action = self.actions[np.searchsorted(self._odds, rng.random() * self._odds[-1])]
+        if rng.random() < _SHORTENED_SHARE:
+            return action._replace(text=openings(action.text)[rng.integers(2)])
+        return action
 
     def _join(self, samples: Sequence[Sample], vqvae: Vqvae) -> list[Example]:
         """Most pairs of actions are in no clip, so pairs are made: one, a bridge, the other."""
         settings, rng = self._settings, np.random.default_rng([self._settings.seed, 3])
         needed = settings.steps * settings.batch_size * settings.step_share * settings.joined_share
-        count, examples = min(int(needed) + 1, _JOINS_PER_ACTION * len(self)), []
+        count, examples = min(int(needed) + 1, len(self)), list[Example]()
 
         def rows(action: _Action) -> Floats:
             span = action.span[: settings.step_codes]
@@ -134,10 +140,11 @@ def bridged(first: Floats, second: Floats, skeleton: Skeleton) -> Floats:
     return np.concatenate([first, first[-1] + eased * (second[0] - first[-1]), second])
 
 
-def _rare_verbs_first(instructions: Sequence[str]) -> Floats:
-    """Weights that lift "sit" towards "walk", and short instructions, as plans have, over long."""
-    verbs = [instruction.split()[0] for instruction in instructions]
-    counts = Counter(verbs)
+def _odds_of(actions: Sequence[_Action]) -> Floats:
+    """Lifts "sit" towards "walk", and among one verb's actions the short, trusted ones."""
+    names = [action.text.split()[0] for action in actions]
+    _, verbs, counts = np.unique(names, return_inverse=True, return_counts=True)
     # A verb seen a few times is mostly a typing slip, and gets no further lift.
-    weights = [max(counts[verb], len(verbs) / 300) ** -0.5 for verb in verbs]
-    return np.array(weights) / [max(3, len(instruction.split())) for instruction in instructions]
+    shares = counts / np.sqrt(np.maximum(counts, len(actions) / 300))
+    weights = np.array([action.trust / max(3, len(action.text.split())) for action in actions])
+    return weights * (shares / np.bincount(verbs, weights))[verbs]

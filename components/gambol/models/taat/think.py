@@ -47,6 +47,7 @@ class Think:
         if settings.steps:
             curve = LoraJob(
                 language,
+                settings,
                 instructions_of(settings.prompt),
                 [turn_of(example) for example in examples],
                 keys,
@@ -59,7 +60,7 @@ class Think:
         write_versioned(
             folder / "part.json",
             FORMAT,
-            settings=language.settings.model_dump(),
+            settings=settings.model_dump() | {"revision": language.revision},
             curve=curve,
             verbs=_plain({step.split()[0] for step in steps} | {*actions.verbs.values()}),
             words=_plain({word for step in steps + known for word in step.split()}),
@@ -76,7 +77,7 @@ class Think:
         self._parts = self.settings.prompt if tuned else list(PROMPT_PARTS)
         self._language = LanguageModel(self.settings, "think")
         if tuned and self.settings.steps:
-            self._language.load_adapter(folder)
+            self._language.load_adapter(folder, self.settings)
 
     def __call__(self, scenes: Sequence[str]) -> list[list[list[str]]]:
         """Each scene's distinct plans, the best first. There is always at least one."""
@@ -87,8 +88,9 @@ class Think:
             )
         ]
         plans, progress = {}, Progress(len(scenes), "scenes")
-        for number, answer in self._language.constrained(conversations, self._grammar):
-            plans[number] = plans_in(answer)
+        answers = self._language.replies(conversations, [0] * len(scenes), grammar=self._grammar)
+        for number, (answer,) in answers:
+            plans[number] = plans_in(answer.text)
             progress.advance()
         return [plans[number] for number in range(len(scenes))]
 

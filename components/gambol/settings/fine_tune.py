@@ -1,0 +1,26 @@
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from gambol.settings.section import Section
+
+
+class ReplaySettings(Section):
+    clips: NonNegativeInt
+    own_share: Annotated[float, Field(ge=0, lt=1)]
+
+
+class TuningSettings(Section):
+    steps: PositiveInt
+    learning_rate: PositiveFloat
+
+    def applied_to(self, base: dict[str, Any]) -> dict[str, Any]:
+        """A base part's settings, with this schedule in place of its own."""
+        decay = {"decay": "linear", "decay_from": 0.3, "final_learning_rate": 0}
+        return base | self.model_dump() | decay | {"warmup_steps": self.steps // 20}
+
+
+class FineTuneSettings(Section):
+    replay: ReplaySettings
+    vqvae: TuningSettings
+    act: TuningSettings
