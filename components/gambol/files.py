@@ -30,18 +30,24 @@ def written_whole(path: Path) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def read_text(path: Path) -> str:
-    """A user's text file, however their editor saved it."""
+def encoding_of(content: bytes) -> str | None:
+    """UTF-8 wherever the bytes allow it, as other text seldom does by chance. None for no text."""
     from charset_normalizer import from_bytes
 
+    found = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    names = ["utf_8_sig" if "utf_8" in m.could_be_from_charset else m.encoding for m in found]
+    return min(names, key=lambda name: name != "utf_8_sig", default=None)
+
+
+def read_text(path: Path) -> str:
+    """A user's text file, however their editor saved it."""
     try:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if text is None:
+    if not (encoding := encoding_of(content)):
         raise InputError(f"{path} is not a text file. Save it as UTF-8.")
-    return str(text)
+    return content.decode(encoding)
 
 
 def read_json(path: Path) -> Any:

@@ -37,7 +37,7 @@ def bones_by_shape(sample: Animation) -> dict[str, int]:
     if np.abs(sides).min() < 0.2:
         return {}
 
-    bones = {}
+    bones: dict[str, int] = {}
     for names, limbs, first_is_left in zip((_LEG, _ARM), (legs, arms), sides > 0, strict=True):
         for side, limb in zip(SIDES, limbs if first_is_left else limbs[::-1], strict=True):
             bones |= {f"{side}_{name}": bone for name, bone in zip(names, limb, strict=False)}

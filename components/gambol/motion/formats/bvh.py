@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from gambol.errors import InputError
+from gambol.files import encoding_of
 from gambol.motion.body import children
 from gambol.motion.formats.bvh_rows import Rows, numbers
 from gambol.motion.limits import MAX_BONES
@@ -120,20 +121,13 @@ def open_bvh(path: Path) -> Iterator[BvhFile]:
     try:
         with path.open("rb") as raw:
             # Only bone names can be other than ASCII, so the start of the file decides.
-            encoding = _encoding(raw.read(_ENCODING_SAMPLE), path)
+            encoding = encoding_of(raw.read(_ENCODING_SAMPLE))
+        if not encoding:
+            raise InputError(f"{path} is not text, so it is no BVH file. Export it again.")
         with path.open(encoding=encoding, errors="replace") as file:
             yield BvhFile(iter(partial(file.readline, _LONGEST_LINE), ""), path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def _encoding(start: bytes, path: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    text = from_bytes(start, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if text is None:
-        raise InputError(f"{path} is not text, so it is no BVH file. Export it again.")
-    return "utf_8_sig" if text.encoding == "utf_8" else text.encoding
 
 
 def _offset(vector: Floats) -> str:
