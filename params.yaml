@@ -88,6 +88,7 @@ act:
   shortest_step_codes: 8
   repeat_penalty: 0.0
   guidance: 2.0
+  side_guidance: 2.0
   temperature: 0.8
   seed: 0
   steps: 800

@@ -88,6 +88,7 @@ act:
   shortest_step_codes: 14
   repeat_penalty: 2.0
   guidance: 3.0
+  side_guidance: 12.0
   temperature: 0.9
   seed: 0
   steps: 2000

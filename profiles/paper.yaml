@@ -88,6 +88,7 @@ act:
   shortest_step_codes: 1
   repeat_penalty: 0.0
   guidance: 1.0
+  side_guidance: 0.0
   temperature: 1.0
   seed: 0
   steps: 300000

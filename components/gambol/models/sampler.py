@@ -13,11 +13,6 @@ def uniform_noise(seeds: Sequence[int], steps: int) -> Tensor:
     return 1 - torch.from_numpy(np.array(rows))
 
 
-def guided(with_text: Tensor, without_text: Tensor, guidance: float) -> Tensor:
-    """Classifier-free guidance. 1 gives `with_text` back."""
-    return without_text.lerp(with_text, guidance)
-
-
 def draw(logits: Tensor, noise: Tensor) -> Tensor:
     """[B, classes] and [B] to [B], by inverting each row's distribution function."""
     cumulative = logits.softmax(-1).cumsum(-1)

@@ -20,4 +20,5 @@ class ActSettings(TransformerSettings):
     shortest_step_codes: PositiveInt
     repeat_penalty: NonNegativeFloat
     guidance: NonNegativeFloat
+    side_guidance: NonNegativeFloat
     temperature: PositiveFloat

@@ -28,11 +28,7 @@ DESIGNS = {
 }
 """TAAT's five designs. It chose the first."""
 
-_STATES = (
-    "sees|hears|feels|notices|finds|realises|realizes|remembers|learns|wants|needs|has|"
-    "is (?:told|asked|late|about|afraid|hit|trying|waiting|practicing|training|being)"
-)
-
+_STATES = "sees|hears|feels|notices|realises|realizes|remembers|wants|needs"
 _WORDS = range(4, 31)
 _ANY_ACTION = frozenset(["do", "get", "go", "make", "take", "use", "have", "be", "see", "come"])
 

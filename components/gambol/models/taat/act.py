@@ -1,13 +1,14 @@
 """Act as a generator: text to codes to features."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from gambol.data.corpus import Corpus
 from gambol.errors import InputError
@@ -19,6 +20,7 @@ from gambol.models.taat.act_model import MAX_CODES, ActModel, last_codes
 from gambol.models.taat.vqvae import FRAMES_PER_CODE, Codes, Vqvae
 from gambol.motion.skeleton import Floats
 from gambol.settings.act import ActSettings
+from gambol.text.mirroring import mirror_words
 from gambol.text.steps import Step
 
 _CACHE_BYTES = 1 << 30
@@ -74,9 +76,11 @@ class Act(Generator):
 
     def _perform(self, requests: Sequence[Request]) -> list[list[Codes]]:
         """Each segment's codes. All first segments are one batch, all second ones the next."""
-        settings, end = self.model.settings, self.model.end
+        settings, end, device = self.model.settings, self.model.end, self.model.no_text.device
         plans = [_segments(request, settings.step_codes) for request in requests]
         texts = list({segment.text: None for plan in plans for segment in plan})
+        opposites = {text: mirror_words(text) if settings.side_guidance else text for text in texts}
+        texts = list(dict.fromkeys([*texts, *opposites.values()]))
         states = dict(zip(texts, self._embed(texts), strict=True))
         shortest_clip = max(_FEWEST_CODES, settings.min_frames // FRAMES_PER_CODE)
         made: list[list[Codes]] = [[] for _ in requests]
@@ -84,23 +88,30 @@ class Act(Generator):
             uniform_noise([r.seed], len(plan) * MAX_CODES).view(-1, MAX_CODES)
             for r, plan in zip(requests, plans, strict=True)
         ]
-        for number, as_step in product(range(max(map(len, plans))), (False, True)):
-            rows = [r for r, p in enumerate(plans) if p[number:] and p[number].is_step == as_step]
-            if not rows:
-                continue
+        batches: dict[tuple[int, bool, bool], list[int]] = defaultdict(list)
+        for row, plan in enumerate(plans):
+            for number, segment in enumerate(plan):
+                batches[number, segment.is_step, opposites[segment.text] != segment.text].append(
+                    row
+                )
+
+        def prefix(texts: list[str]) -> Tensor:
+            return self.model.prefix(*(t.to(device) for t in padded([states[t] for t in texts])))
+
+        for (number, as_step, is_sided), rows in sorted(batches.items()):
             reach = settings.context_codes if as_step else 0
             longest = settings.step_codes if as_step else MAX_CODES
-            segments, device = [plans[row][number] for row in rows], self.model.no_text.device
-            words, present = padded([states[segment.text] for segment in segments])
+            segments = [plans[row][number] for row in rows]
             before = (np.concatenate([np.empty(0, int), *made[row]]) for row in rows)
             sampled = self.model.sample(
-                self.model.prefix(words.to(device), present.to(device)),
+                prefix([segment.text for segment in segments]),
                 torch.tensor(np.stack([last_codes(each, reach, end) for each in before])).to(
                     device
                 ),
                 torch.tensor([segment.codes for segment in segments], device=device),
                 torch.stack([noises[row][number, :longest] for row in rows]).to(device),
                 shortest=settings.shortest_step_codes if as_step else shortest_clip,
+                mirrored=prefix([opposites[s.text] for s in segments]) if is_sided else None,
             )
             for row, codes in zip(rows, sampled.cpu().numpy(), strict=True):
                 made[row].append(codes[codes != end])

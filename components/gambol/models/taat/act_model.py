@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from gambol.models.attention import Transformer, sinusoids
-from gambol.models.sampler import draw, guided
+from gambol.models.sampler import draw
 from gambol.models.taat.vqvae import Codes
 from gambol.settings.act import ActSettings
 
@@ -73,14 +73,30 @@ class ActModel(nn.Module):
 
     @torch.no_grad()
     def sample(
-        self, prefix: Tensor, context: Tensor, lengths: Tensor, noise: Tensor, shortest: int
+        self,
+        prefix: Tensor,
+        context: Tensor,
+        lengths: Tensor,
+        noise: Tensor,
+        shortest: int,
+        mirrored: Tensor | None = None,
     ) -> Tensor:
-        """[B, T] codes, with `end` after each sample's last. `noise` is [B, T], and so sets T."""
+        """[B, T] codes, with `end` after each sample's last. `noise` is [B, T], and so sets T.
+
+        `mirrored` is the prefix of each text with its sides swapped, to be steered away from.
+        """
         settings, device = self.settings, prefix.device
         result = torch.full(noise.shape, self.end, device=device)
         running = torch.arange(len(prefix), device=device)
-        copies = 1 if settings.guidance == 1 else 2
-        prefix = torch.cat([prefix, self.no_text.expand_as(prefix)][:copies])
+        # The logits are a weighted sum over these, which is classifier-free guidance.
+        sides = 0 if mirrored is None else settings.side_guidance
+        readings = [
+            (prefix, settings.guidance + sides),
+            (self.no_text.expand_as(prefix), 1 - settings.guidance),
+            (prefix if mirrored is None else mirrored, -sides),
+        ]
+        weights = prefix.new_tensor([weight for _, weight in readings if weight])
+        prefix, copies = torch.cat([each for each, weight in readings if weight]), len(weights)
         inputs = self._opening(prefix, context.repeat(copies, 1))
         cache = self.transformer.new_cache(len(prefix), inputs.shape[1] + noise.shape[1])
         ended = torch.zeros_like(running, dtype=torch.bool)
@@ -88,8 +104,7 @@ class ActModel(nn.Module):
             wanted = lengths[running]
             inputs[:, -1:] += self._countdown(wanted.repeat(copies), place)
             logits = self.head(self.transformer(inputs, cache=cache)[:, -1])
-            if copies == 2:
-                logits = guided(logits[: len(running)], logits[len(running) :], settings.guidance)
+            logits = torch.tensordot(weights, logits.unflatten(0, (copies, -1)), 1)
             logits[(wanted > 0) | (step < shortest), self.end] = -torch.inf
             if context.shape[1]:
                 # Guidance can trap a step in the stance that comes before its action.
