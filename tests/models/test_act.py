@@ -49,19 +49,23 @@ def test_the_transformer_matches_torchs(causal):
     torch.testing.assert_close(ours(states, None if causal else present), expected)
 
 
-@pytest.mark.parametrize(("guidance", "slots", "reach"), [(1, 0, 0), (3, 2, 7)])
+@pytest.mark.parametrize(("guidance", "sides", "slots", "reach"), [(1, 0, 0, 0), (3, 2, 2, 7)])
 @torch.no_grad()
 def test_cached_batched_sampling_equals_one_prompt_at_a_time_without_a_cache(
-    guidance, slots, reach
+    guidance, sides, slots, reach
 ):
     torch.manual_seed(0)
-    model = ActModel(tiny("act", guidance=guidance, text_slots=slots), 12, 12).double().eval()
+    model = (
+        ActModel(tiny("act", guidance=guidance, side_guidance=sides, text_slots=slots), 12, 12)
+        .double()
+        .eval()
+    )
     model.codes_left.weight[1:].normal_()
     model.no_text.normal_()
     prefix = torch.randn(8, 1 + slots, 16).double()
     lengths, noise = torch.tensor([0, 5, 0, 50, 0, 1, 0, 0]), uniform_noise(range(8), 50).double()
     contexts = torch.randint(13, (8, reach))
-    rows = model.sample(prefix, contexts, lengths, noise, shortest=2)
+    rows = model.sample(prefix, contexts, lengths, noise, shortest=2, mirrored=-prefix)
 
     for row, own, before, length, uniforms in zip(
         rows, prefix, contexts, lengths, noise, strict=True
@@ -69,11 +73,12 @@ def test_cached_batched_sampling_equals_one_prompt_at_a_time_without_a_cache(
         codes = []
         while len(codes) < (length or MAX_CODES):
             so_far = torch.tensor([codes], dtype=torch.long)
-            text, none = (
+            text, none, mirror = (
                 model(p[None], before[None], so_far, length[None])[0, -1]
-                for p in (own, model.no_text)
+                for p in (own, model.no_text, -own)
             )
-            logits = (none + guidance * (text - none)) / model.settings.temperature
+            logits = none + guidance * (text - none) + sides * (text - mirror)
+            logits /= model.settings.temperature
             odds = logits[: 12 if length or len(codes) < 2 else 13].softmax(0)
             code = int((odds.cumsum(0) < uniforms[len(codes)]).sum())
             if code == model.end:
@@ -145,7 +150,9 @@ def test_the_paper_profile_turns_our_additions_off():
     paper = profile("paper")
     act, vqvae = paper.act, paper.vqvae
     assert not any((act.text_slots, act.text_dropout, act.length_share, act.shifted_codes))
-    assert not any((act.joined_share, act.repeat_penalty, paper.scene_texts.examples))
+    assert not any(
+        (act.joined_share, act.repeat_penalty, act.side_guidance, paper.scene_texts.examples)
+    )
     assert not any((vqvae.joint_weight, vqvae.clip_start_share, paper.embed.token_states))
     assert (act.guidance, act.temperature, act.optimiser, vqvae.optimiser) == (
         1,
