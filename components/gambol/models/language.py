@@ -30,16 +30,14 @@ class LanguageModel:
         import transformers
 
         name, device = settings.model, device_name()
-        with loading(name, settings.revision, "language model", f"{section}.model") as revision:
+        with loading(name, settings.revision, "language model", f"{section}.model") as source:
             dtype = "float32" if device == "cpu" and not frozen else "bfloat16"
             loader: Any = transformers.AutoModelForCausalLM
-            self.network = loader.from_pretrained(name, revision=revision, dtype=dtype).to(device)
-            self._tokeniser: Any = transformers.AutoTokenizer.from_pretrained(
-                name, revision=revision
-            )
+            self.network = loader.from_pretrained(name, **source, dtype=dtype).to(device)
+            self._tokeniser: Any = transformers.AutoTokenizer.from_pretrained(name, **source)
         if frozen and device == "cpu":
             compute_in_float32(self.network)
-        self.revision = revision
+        self.revision: str = source["revision"]
         self._end: int = self._tokeniser.eos_token_id
         self._uses_chat = bool(self._tokeniser.chat_template)
 

@@ -25,17 +25,17 @@ class TextEncoder:
         import transformers
 
         name = settings.model
-        with loading(name, settings.revision, "text encoder", "embed.model") as revision:
-            config = transformers.AutoConfig.from_pretrained(name, revision=revision)
+        with loading(name, settings.revision, "text encoder", "embed.model") as source:
+            config = transformers.AutoConfig.from_pretrained(name, **source)
             self._is_clip = config.model_type == "clip"
             loader: Any = transformers.AutoModel
             if self._is_clip:
                 config.text_config.projection_dim = config.projection_dim
                 loader, config = transformers.CLIPTextModelWithProjection, config.text_config
-            model = loader.from_pretrained(name, revision=revision, config=config, dtype="float32")
-            self._tokeniser = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
+            model = loader.from_pretrained(name, **source, config=config, dtype="float32")
+            self._tokeniser = transformers.AutoTokenizer.from_pretrained(name, **source)
         self._model = model.eval().to(device_name())
-        self.settings = settings.model_copy(update={"revision": revision})
+        self.settings = settings.model_copy(update={"revision": source["revision"]})
 
     def __call__(self, texts: Sequence[str]) -> list[Floats]:
         states = dict(self.stream(texts))

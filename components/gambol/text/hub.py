@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import hf_hub_download
 
@@ -10,8 +11,8 @@ from gambol.errors import InputError
 
 
 @contextmanager
-def loading(name: str, revision: str, role: str, setting: str) -> Iterator[str]:
-    """Yield the commit that `revision` names now, since a branch can move."""
+def loading(name: str, revision: str, role: str, setting: str) -> Iterator[dict[str, Any]]:
+    """Yield `from_pretrained`'s options, with the commit that `revision` names now."""
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -19,7 +20,7 @@ def loading(name: str, revision: str, role: str, setting: str) -> Iterator[str]:
     try:
         if not Path(name).is_dir():
             revision = Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
-        yield revision
+        yield {"revision": revision, "trust_remote_code": False}
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot load the {role} {name}: {str(error).strip().splitlines()[0]} "

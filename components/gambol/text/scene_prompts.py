@@ -56,7 +56,7 @@ def cause_grammar(scenes: Sequence[str]) -> regex.Pattern[str]:
     """
     openings = (re.match(rf"(an? [a-z]+) (?:{_STATES}) ", scene) for scene in scenes)
     people = {found[1] for found in openings if found} | {"a person"}
-    return regex.compile(rf" \L<people> (?:{_STATES}) [a-z ,'-]{{8,}}\.?\n", people=people)
+    return regex.compile(rf" ?\L<people> (?:{_STATES}) [a-z ,'-]{{8,}}\.?\n", people=people)
 
 
 def scenes_in(reply: Reply) -> list[str]:

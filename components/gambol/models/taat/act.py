@@ -91,9 +91,8 @@ class Act(Generator):
         batches: dict[tuple[int, bool, bool], list[int]] = defaultdict(list)
         for row, plan in enumerate(plans):
             for number, segment in enumerate(plan):
-                batches[number, segment.is_step, opposites[segment.text] != segment.text].append(
-                    row
-                )
+                is_sided = opposites[segment.text] != segment.text
+                batches[number, segment.is_step, is_sided].append(row)
 
         def prefix(texts: list[str]) -> Tensor:
             return self.model.prefix(*(t.to(device) for t in padded([states[t] for t in texts])))
@@ -103,11 +102,10 @@ class Act(Generator):
             longest = settings.step_codes if as_step else MAX_CODES
             segments = [plans[row][number] for row in rows]
             before = (np.concatenate([np.empty(0, int), *made[row]]) for row in rows)
+            contexts = np.stack([last_codes(codes, reach, end) for codes in before])
             sampled = self.model.sample(
                 prefix([segment.text for segment in segments]),
-                torch.tensor(np.stack([last_codes(each, reach, end) for each in before])).to(
-                    device
-                ),
+                torch.from_numpy(contexts).to(device),
                 torch.tensor([segment.codes for segment in segments], device=device),
                 torch.stack([noises[row][number, :longest] for row in rows]).to(device),
                 shortest=settings.shortest_step_codes if as_step else shortest_clip,
