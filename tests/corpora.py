@@ -66,7 +66,7 @@ def word_states(texts):
     states = []
     for text in texts:
         words = [np.random.default_rng(list(w.encode())).normal(size=12) for w in text.split()]
-        states.append(np.array([np.mean(words, 0), " a person sees", *words], np.float16))
+        states.append(np.array([np.mean(words, 0), *words], np.float16))
     return states
 
 

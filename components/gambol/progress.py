@@ -19,7 +19,9 @@ class Progress:
     def advance(self, count: int = 1, note: str = "") -> None:
         # Work may end in bursts, so a line is about what was done before this call.
         now = time.monotonic()
-        if now - self._reported >= _SECONDS_BETWEEN_LINES and self._done > self._first:
+        if self._done == self._first:
+            self._reported = now
+        elif now - self._reported >= _SECONDS_BETWEEN_LINES:
             self._reported = now
             seconds_each = (self._counted - self._started) / (self._done - self._first)
             seconds = self._started + seconds_each * (self._total - self._first) - now

@@ -27,7 +27,11 @@ def build(name, corpus, **changes):
         vqvae = Vqvae(tiny("vqvae"), corpus.skeleton)
         vqvae.quantiser.codebook.normal_(std=0.05)
         return ActJob(
-            ActModel(tiny(name, dropout=0.2, **changes), 24, 12), samples, vqvae, word_states
+            ActModel(tiny(name, dropout=0.2, **changes), 24, 12),
+            samples,
+            corpus.actions.instructions,
+            vqvae,
+            word_states,
         )
     return ContrastiveJob(ContrastiveEvaluator(tiny(name, **changes), corpus.skeleton), samples)
 

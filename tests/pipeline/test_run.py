@@ -37,7 +37,7 @@ def test_only_what_a_change_touches_is_run_again(workspace, tmp_path):
 
     code = shutil.copytree(Path(package.__file__).parent, tmp_path / "code/gambol")
     environment = os.environ | {"PYTHONPATH": str(code.parent)}
-    for module in ("cli/run.py", "motion/formats/video.py", "models/taat/act_job.py"):
+    for module in ("cli/run.py", "api.py", "models/taat/act_job.py"):
         path = code / module
         path.write_text(
             path.read_text().replace("_TRIMMED_SHARE = 1 / 3", "_TRIMMED_SHARE = 1") + "\n"

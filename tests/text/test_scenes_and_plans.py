@@ -61,7 +61,7 @@ def test_each_design_lacks_what_the_paper_left_out_of_it():
     assert {d for d in said if "cause and effect" not in said[d]} == {"no_cause"}
     assert {d for d in said if "two scenes" not in said[d]} == {"no_count"}
     assert {d for d in said if "Scene: " not in said[d]} == {"no_example"}
-    assert {d for d in said if "without its verbs" in said[d]} == {"no_verbs"}
+    assert {d for d in said if "verbs" in said[d]} == {"no_verbs"}
 
 
 def test_scenes_are_read_from_a_chatty_or_cut_off_reply():

@@ -102,6 +102,6 @@ def test_two_runs_do_not_share_a_workspace(workspace):
 
 def test_the_manual_explains_every_setting():
     manual = (ROOT / "docs/settings.md").read_text()
-    sections = profile().model_dump(exclude={"generators"})
+    sections = profile().model_dump(exclude={"generators", "base_bundle"})
     keys = {*Params.model_fields, *(key for section in sections.values() for key in section)}
     assert {key for key in keys if f"`{key}`" not in manual} == set()

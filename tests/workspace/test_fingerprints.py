@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from corpora import ROOT
-from gambol.fingerprints import imported_modules
+from gambol.fingerprints import fingerprint, imported_modules
 from gambol.settings.section import read_params
 
 STAGES = list(read_params(ROOT / "dvc.yaml")["stages"])
@@ -21,9 +21,25 @@ def test_acts_code_belongs_to_act_and_what_follows_it():
     assert readers_of("gambol.settings.act") == ACTING | {"fingerprint", "bundle"}
 
 
-@pytest.mark.parametrize("module", ["gambol.cli.main", "gambol.api", "gambol.motion.preview"])
-def test_the_interfaces_and_exports_belong_to_no_stage(module):
+@pytest.mark.parametrize("module", ["gambol.cli.main", "gambol.api"])
+def test_the_interfaces_belong_to_no_stage(module):
     assert readers_of(module) == set()
+
+
+def test_the_file_formats_belong_to_ingest_alone():
+    assert readers_of("gambol.motion.motion") == {"ingest"}
+
+
+def test_the_scene_bank_is_part_of_thinks_fingerprint(tmp_path, monkeypatch):
+    prints = []
+    for name in ("one", "two"):
+        (tmp_path / name / "scenes").mkdir(parents=True)
+        (tmp_path / name / "scenes/__init__.py").write_text("")
+        (tmp_path / name / "scenes/train.txt").write_text(name)
+        monkeypatch.syspath_prepend(tmp_path / name)
+        prints.append(fingerprint("scenes"))
+    assert prints[0] != prints[1]
+    assert "think" in readers_of("gambol.text.bank")
 
 
 def test_a_fingerprint_covers_what_python_really_loads():
