@@ -44,7 +44,7 @@ def joints_to_features(joints_m: Floats, skeleton: Skeleton) -> Floats:
     """[T, J, 3] at the skeleton's frame rate to float32 [T - 1, D]."""
     # Coordinates first and time last, so that every operation runs over contiguous memory.
     joints: Floats = np.array(joints_m.T, dtype=np.float64, order="C") / skeleton.unit_m
-    directions = joints[:, 1:] - joints[:, skeleton.parents[1:]]
+    directions: Floats = joints[:, 1:] - joints[:, skeleton.parents[1:]]
     lengths = np.sqrt(np.einsum("cjt,cjt->jt", directions, directions))
     directions /= np.maximum(lengths, _TINY)
     if skeleton.bone_lengths_m is not None:
