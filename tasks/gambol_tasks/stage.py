@@ -62,18 +62,24 @@ class StageProcesses:
 def run_stage(stage: str, processes: StageProcesses) -> None:
     Event(stage, "started").emit()
     process, lines = processes.start(stage), []
-    for line in process.lines():
-        said = _STAGE_LINE.fullmatch(line)
-        if said and said["level"] != "ERROR":
-            Event(stage, "said" if said["level"] == "INFO" else "warned", said["text"]).emit()
-        if line and not (said and PROGRESS_LINE.fullmatch(said["text"])):
-            get_run_logger().info("%s", line)
-            lines.append(line)
-    if process.wait() == 0:
+    try:
+        for line in process.lines():
+            said = _STAGE_LINE.fullmatch(line)
+            if said and said["level"] != "ERROR":
+                Event(stage, "said" if said["level"] == "INFO" else "warned", said["text"]).emit()
+            if line and not (said and PROGRESS_LINE.fullmatch(said["text"])):
+                get_run_logger().info("%s", line)
+                lines.append(line)
+    finally:
+        # Logging itself fails once whoever watches the run has been killed.
+        process.stop()
+        lines += process.lines()
+        if status := process.wait():
+            processes.restore(stage)
+    if not status:
         ran = any(line.startswith("Running stage") for line in lines)
         Event(stage, "ran" if ran else "cached").emit()
         return
-    processes.restore(stage)
     if processes.stopped:
         Event(stage, "stopped").emit()
         raise InterruptedError(f"{stage} was stopped.")
