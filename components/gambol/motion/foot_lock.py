@@ -74,7 +74,7 @@ def _glide(hips: Floats, toes: Floats, soles: Floats, fps: float) -> Floats:
         steps = (np.diff(toes, axis=0) * held).sum(1) / np.maximum(held.sum(1), 1)
         steps = smoothed(np.concatenate([np.zeros((1, 2)), steps]), 0.2 * fps)
         glide = (steps * (limit / np.maximum(length(steps), limit))[:, None]).cumsum(0)
-    return glide
+    return glide - glide[0]
 
 
 def _pinning(toe: Floats, sole: Floats, planted: NDArray[np.bool_], fps: float) -> Floats:
