@@ -1,7 +1,7 @@
 """The interface that the pipeline trains, scores and bundles. docs/generators.md has an example."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 from gambol.data.corpus import Corpus
 from gambol.errors import InputError
 from gambol.motion.skeleton import Floats, Skeleton
+from gambol.text.nearest import Embed
 from gambol.text.steps import Step
 
 
@@ -31,7 +32,7 @@ class Context:
     folder: Path
     """The generator's own files."""
     skeleton: Skeleton
-    embed: Callable[[Sequence[str]], list[Floats]]
+    embed: Embed
     """Each text's frozen states, float16 [1 + tokens, width], the sentence's vector first."""
     vqvae: Path
     """The folder for `Vqvae.load`."""

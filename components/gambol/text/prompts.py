@@ -5,11 +5,12 @@ import re
 from collections.abc import Sequence, Set
 
 from gambol.errors import InputError
+from gambol.text.steps import NUMBER_WORDS
 
 log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 2000
-_NUMBER = r"(\d+|two|three|four|five|six|seven|eight|nine|ten)"
+_NUMBER = rf"(\d+|{'|'.join(NUMBER_WORDS[1:])})"
 _COUNT = re.compile(rf"\b(twice|{_NUMBER} (times|steps))\b", re.IGNORECASE)
 
 

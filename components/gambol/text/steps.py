@@ -27,7 +27,7 @@ class Reading(NamedTuple):
     text: str
     frames: int | None
     steps: tuple[Step, ...]
-    """None, unless the prompt is a plan."""
+    """Empty, unless the prompt is a plan."""
 
 
 def frames_in(seconds: float, fps: float) -> int:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from gambol.bundle import Bundle
 from gambol.errors import InputError
-from gambol.files import file_hash, written_whole
+from gambol.files import written_whole
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Workspace:
     def promote(self) -> Path:
         """Make the built bundle current, as a copy, since DVC deletes outputs before each run."""
         built = self.artifacts / "bundle"
-        kept = self._pointer.with_name(file_hash(built / "manifest.json")[:12])
+        kept = self._pointer.with_name(Bundle(built).name)
         with written_whole(kept) as draft:
             shutil.copytree(built, draft)
         with written_whole(self._pointer) as draft:

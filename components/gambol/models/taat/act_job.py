@@ -1,6 +1,6 @@
 """Training Act to predict the next code from a caption and partly corrupted earlier codes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from gambol.models.taat.act_model import MAX_CODES, ActModel
 from gambol.models.taat.step_examples import Example, StepExamples
 from gambol.models.taat.vqvae import FRAMES_PER_CODE, Vqvae
 from gambol.motion.skeleton import Floats
+from gambol.text.nearest import Embed
 from gambol.training.job import Batch, Job
 
 _PADDING = -1
@@ -28,7 +29,7 @@ class ActJob(Job):
         samples: Sequence[Sample],
         instructions: Mapping[str, Sequence[str]],
         vqvae: Vqvae,
-        embed: Callable[[Sequence[str]], list[Floats]],
+        embed: Embed,
     ) -> None:
         settings = model.settings
         super().__init__(model, settings)
