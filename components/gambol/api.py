@@ -133,14 +133,15 @@ class Gambol:
             have = ", ".join(self.bundle.generators) or "none"
             raise InputError(f"{self.bundle.folder} has no model {name!r}. It has: {have}.")
         if name not in self._generators:
-            folder, vqvae = self.bundle.part(f"models/{name}"), self.bundle.part("vqvae")
+            folder = self.bundle.part(f"models/{name}")
             from gambol.models.generator import Context, import_generator
 
             # A researcher's generator may be a module in their workspace.
             if workspace := Workspace.around(Path.cwd()):
                 sys.path.append(str(workspace.root))
             kind = import_generator(self.bundle.generators[name])
-            self._generators[name] = kind(Context(folder, self.bundle.skeleton, self._embed, vqvae))
+            context = Context(folder, self.bundle.skeleton, self._embed, self.bundle.part)
+            self._generators[name] = kind(context)
         return self._generators[name]
 
     def _embed(self, texts: Sequence[str]) -> list[Floats]:

@@ -28,7 +28,7 @@ def context(corpus, tmp_path_factory):
     vqvae.set_statistics(corpus.statistics)
     fit(VqvaeJob(vqvae, [s.features for s in corpus.samples("train")]), folder / "vqvae.ckpt")
     vqvae.save(folder / "vqvae")
-    context = Context(folder / "act", corpus.skeleton, word_states, folder / "vqvae")
+    context = Context(folder / "act", corpus.skeleton, word_states, folder.joinpath)
     Act.train(context, corpus, tiny("act").model_dump(), folder / "act.ckpt")
     return context
 

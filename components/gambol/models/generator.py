@@ -1,7 +1,7 @@
 """The interface that the pipeline trains, scores and bundles. docs/generators.md has an example."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -34,10 +34,15 @@ class Context:
     skeleton: Skeleton
     embed: Embed
     """Each text's frozen states, float16 [1 + tokens, width], the sentence's vector first."""
-    vqvae: Path
-    """The folder for `Vqvae.load`."""
+    part: Callable[[str], Path]
+    """The folder of another trained part, by name."""
     base: Path | None = None
     """In fine-tuning, this generator's files in the base bundle."""
+
+    @property
+    def vqvae(self) -> Path:
+        """The folder for `Vqvae.load`."""
+        return self.part("vqvae")
 
 
 class Generator(ABC):

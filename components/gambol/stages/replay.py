@@ -23,7 +23,7 @@ def replayed(base: Bundle, count: int) -> Iterator[tuple[Caption, Floats]]:
     known = base.captions()
     texts = [known[place] for place in np.random.default_rng(0).permutation(len(known))[:count]]
     encoder = TextEncoder(EmbedSettings(**base.text_encoder))
-    context = Context(base.part("models/act"), base.skeleton, encoder, base.part("vqvae"))
+    context = Context(base.part("models/act"), base.skeleton, encoder, base.part)
     act, progress = import_generator(base.generators["act"])(context), Progress(len(texts), "clips")
     requests = [Request(text, seed) for seed, text in enumerate(sorted(texts, key=len))]
     for start in range(0, len(requests), _AT_ONCE):

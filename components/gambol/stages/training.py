@@ -14,7 +14,7 @@ from gambol.stages.stage import ARTIFACTS, Stage
 
 def context_for(folder: Path) -> Context:
     skeleton = Motions(ARTIFACTS / "motions").skeleton
-    return Context(folder, skeleton, Embeddings(ARTIFACTS / "embed"), ARTIFACTS / "vqvae")
+    return Context(folder, skeleton, Embeddings(ARTIFACTS / "embed"), ARTIFACTS.joinpath)
 
 
 def train(stage: Stage, name: str, kind: type[Generator], options: Mapping[str, Any]) -> None:
