@@ -55,6 +55,7 @@ stages:
     params: [vqvae, base_bundle, fine_tune.vqvae]
     deps:
       - artifacts/fingerprints/vqvae
+      - artifacts/fingerprints/codes_wanted.json
       - artifacts/motions
       - artifacts/splits
       - artifacts/statistics
@@ -140,6 +141,89 @@ stages:
       - artifacts/think
     metrics: [artifacts/scores/scenes]
 
+  ctmv:
+    cmd: python -m gambol.stages.ctmv
+    params: [ctmv, systems.diffusion, base_bundle, fine_tune.ctmv]
+    deps:
+      - artifacts/fingerprints/ctmv
+      - artifacts/motions
+      - artifacts/splits
+      - artifacts/annotate
+      - artifacts/embed
+    outs: [artifacts/ctmv]
+
+  mcre:
+    cmd: python -m gambol.stages.mcre
+    params: [mcre, systems.diffusion, base_bundle, fine_tune.mcre]
+    deps:
+      - artifacts/fingerprints/mcre
+      - artifacts/motions
+      - artifacts/splits
+      - artifacts/annotate
+      - artifacts/embed
+    outs: [artifacts/mcre]
+
+  diffusion:
+    cmd: python -m gambol.stages.diffusion
+    params: [diffusion, systems.diffusion, base_bundle, fine_tune.diffusion]
+    deps:
+      - artifacts/fingerprints/diffusion
+      - artifacts/motions
+      - artifacts/splits
+      - artifacts/annotate
+      - artifacts/embed
+      - artifacts/ctmv
+      - artifacts/mcre
+    outs: [artifacts/denoiser]
+
+  feedback:
+    cmd: python -m gambol.stages.feedback
+    params: [feedback, sampling, systems.diffusion, base_bundle]
+    deps:
+      - artifacts/fingerprints/feedback
+      - artifacts/motions
+      - artifacts/splits
+      - artifacts/annotate
+      - artifacts/embed
+      - artifacts/ctmv
+      - artifacts/mcre
+      - artifacts/denoiser
+      - data/feedback
+    outs: [artifacts/models/diffusion]
+
+  evaluate_diffusion:
+    cmd: python -m gambol.stages.evaluate_diffusion
+    params: [evaluation, tasks, systems.diffusion]
+    deps:
+      - artifacts/fingerprints/evaluate_diffusion
+      - artifacts/motions
+      - artifacts/splits
+      - artifacts/annotate
+      - artifacts/embed
+      - artifacts/evaluator
+      - artifacts/ctmv
+      - artifacts/mcre
+      - artifacts/models/diffusion
+    metrics: [artifacts/scores/diffusion]
+
+  text_generation:
+    cmd: python -m gambol.stages.text_generation
+    params: [text_generation, systems.text, base_bundle]
+    deps:
+      - artifacts/fingerprints/text_generation
+      - artifacts/embed
+      - ${text_generation.corpus}
+    outs: [artifacts/text]
+
+  evaluate_text:
+    cmd: python -m gambol.stages.evaluate_text
+    params: [evaluate_text, text_generation, systems.text]
+    deps:
+      - artifacts/fingerprints/evaluate_text
+      - artifacts/text
+      - ${text_generation.corpus}
+    metrics: [artifacts/scores/text]
+
   generator:
     foreach: ${generators}
     do:
@@ -191,4 +275,7 @@ stages:
       - artifacts/scene_texts
       - artifacts/validation
       - artifacts/think
+      - artifacts/ctmv
+      - artifacts/mcre
+      - artifacts/text
     outs: [artifacts/bundle]

@@ -3,6 +3,8 @@
 systems:
   act: true
   think: true
+  diffusion: true
+  text: true
 generators: {}
 base_bundle: null
 fine_tune:
@@ -13,6 +15,15 @@ fine_tune:
     steps: 400
     learning_rate: 0.0005
   act:
+    steps: 400
+    learning_rate: 0.0007
+  ctmv:
+    steps: 200
+    learning_rate: 0.0005
+  mcre:
+    steps: 200
+    learning_rate: 0.0005
+  diffusion:
     steps: 400
     learning_rate: 0.0007
 starter:
@@ -133,8 +144,178 @@ think:
   decay: linear
   decay_from: 0.3
   final_learning_rate: 0.0
+ctmv:
+  width: 64
+  layers: 2
+  heads: 4
+  dropout: 0.0
+  latent_length: 2
+  latent_width: 16
+  frames_per_token: 8
+  timeline: true
+  text_model: null
+  text_revision: main
+  text_layers: 1
+  text_tokens: 2
+  max_tokens: 20
+  kl_weight: 0.02
+  cosine_weight: 0.5
+  contrast_weight: 1.0
+  joint_weight: 10.0
+  speed_weight: 20.0
+  caption_share: 0.6
+  masked_share: 0.3
+  seed: 0
+  steps: 250
+  batch_size: 16
+  optimiser: muon
+  learning_rate: 0.003
+  betas: [0.9, 0.99]
+  weight_decay: 0.1
+  warmup_steps: 20
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+mcre:
+  width: 64
+  layers: 1
+  heads: 4
+  dropout: 0.0
+  frames_per_token: 8
+  margin: 0.1
+  whitening: 0.5
+  seed: 0
+  steps: 120
+  batch_size: 32
+  optimiser: muon
+  learning_rate: 0.003
+  betas: [0.9, 0.99]
+  weight_decay: 0.1
+  warmup_steps: 20
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+diffusion:
+  width: 96
+  layers: 3
+  heads: 4
+  dropout: 0.0
+  levels: 1000
+  noise_range: [0.0004, 0.012]
+  prediction: v_prediction
+  latent_scale: 0.7
+  condition_dropout: 0.1
+  motion_share: 0.25
+  masked_share: 0.35
+  seed: 0
+  steps: 600
+  batch_size: 32
+  optimiser: muon
+  learning_rate: 0.003
+  betas: [0.9, 0.99]
+  weight_decay: 0.05
+  warmup_steps: 20
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+sampling:
+  steps: 10
+  guidance: 3.0
+  side_guidance: 3.0
+  edit_guidance: 3.0
+  edit_noise: 0.8
+  captions_from: encoder
+  beams: 4
+feedback:
+  feedback_share: 0.25
+  reject_weight: 0.5
+  seed: 0
+  steps: 150
+  batch_size: 32
+  optimiser: adamw
+  learning_rate: 0.0003
+  betas: [0.9, 0.99]
+  weight_decay: 0.0
+  warmup_steps: 5
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+text_generation:
+  corpus: artifacts/captions
+  max_texts: 2000
+  sampling_steps: 20
+  vae:
+    width: 64
+    layers: 2
+    heads: 4
+    dropout: 0.0
+    latent_length: 2
+    latent_width: 16
+    text_model: null
+    text_revision: main
+    text_layers: 1
+    text_tokens: 2
+    max_tokens: 20
+    kl_weight: 0.01
+    seed: 0
+    steps: 150
+    batch_size: 16
+    optimiser: muon
+    learning_rate: 0.003
+    betas: [0.9, 0.99]
+    weight_decay: 0.05
+    warmup_steps: 20
+    decay: linear
+    decay_from: 0.3
+    final_learning_rate: 0.0
+  denoiser:
+    width: 64
+    layers: 1
+    heads: 4
+    dropout: 0.0
+    levels: 1000
+    noise_range: [0.0004, 0.012]
+    prediction: v_prediction
+    latent_scale: 1.0
+    seed: 0
+    steps: 100
+    batch_size: 32
+    optimiser: muon
+    learning_rate: 0.003
+    betas: [0.9, 0.99]
+    weight_decay: 0.05
+    warmup_steps: 20
+    decay: linear
+    decay_from: 0.3
+    final_learning_rate: 0.0
 evaluation:
   seed: 0
   split: test
   passes: 1
   multimodality_texts: 10
+tasks:
+  bert_score_model: null
+  completion_clips: 16
+  completion_samples: 3
+evaluate_text:
+  samples: 16
+  judge: HuggingFaceTB/SmolLM2-135M-Instruct
+  judge_revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+  baseline:
+    model: HuggingFaceTB/SmolLM2-135M-Instruct
+    revision: 12fd25f77366fa6b3b4b768ec3050bf629380bac
+    examples: 0
+    rank: 8
+    alpha: 16
+    tuned_share: 0.2
+    seed: 0
+    steps: 10
+    batch_size: 4
+    optimiser: adamw
+    learning_rate: 0.002
+    betas: [0.9, 0.99]
+    weight_decay: 0.0
+    warmup_steps: 5
+    decay: linear
+    decay_from: 0.3
+    final_learning_rate: 0.0

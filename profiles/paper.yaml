@@ -1,8 +1,10 @@
-# From the paper profile: TAAT's sizes and schedules, with none of Gambol's additions. For GPUs.
+# From the paper profile: the papers' sizes and schedules, with none of Gambol's additions. For GPUs.
 # docs/settings.md explains each setting.
 systems:
   act: true
   think: true
+  diffusion: true
+  text: false
 generators: {}
 base_bundle: null
 fine_tune:
@@ -13,6 +15,15 @@ fine_tune:
     steps: 400
     learning_rate: 0.0005
   act:
+    steps: 400
+    learning_rate: 0.0007
+  ctmv:
+    steps: 200
+    learning_rate: 0.0005
+  mcre:
+    steps: 200
+    learning_rate: 0.0005
+  diffusion:
     steps: 400
     learning_rate: 0.0007
 starter:
@@ -133,8 +144,178 @@ think:
   decay: linear
   decay_from: 0.3
   final_learning_rate: 0.0
+ctmv:
+  width: 512
+  layers: 9
+  heads: 8
+  dropout: 0.1
+  latent_length: 1
+  latent_width: 512
+  text_model: facebook/bart-base
+  text_revision: aadd2ab0ae0c8268c7c9693540e9904811f36177
+  text_layers: 9
+  text_tokens: 32
+  max_tokens: 64
+  kl_weight: 0.0001
+  frames_per_token: 1
+  timeline: false
+  cosine_weight: 1.0
+  contrast_weight: 0.0
+  joint_weight: 0.0
+  speed_weight: 0.0
+  caption_share: 0.0
+  masked_share: 0.3
+  seed: 0
+  steps: 100000
+  batch_size: 128
+  optimiser: adamw
+  learning_rate: 0.0002
+  betas: [0.9, 0.999]
+  weight_decay: 0.0
+  warmup_steps: 0
+  decay: step
+  decay_from: 1.0
+  final_learning_rate: 0.0002
+mcre:
+  width: 512
+  layers: 8
+  heads: 8
+  dropout: 0.1
+  frames_per_token: 1
+  margin: 0.2
+  whitening: 0.0
+  seed: 0
+  steps: 100000
+  batch_size: 128
+  optimiser: adamw
+  learning_rate: 0.0002
+  betas: [0.9, 0.999]
+  weight_decay: 0.0
+  warmup_steps: 0
+  decay: step
+  decay_from: 1.0
+  final_learning_rate: 0.0002
+diffusion:
+  width: 512
+  layers: 9
+  heads: 8
+  dropout: 0.1
+  levels: 1000
+  noise_range: [0.0004, 0.012]
+  prediction: epsilon
+  latent_scale: 1.0
+  condition_dropout: 0.1
+  motion_share: 0.4
+  masked_share: 0.3
+  seed: 0
+  steps: 100000
+  batch_size: 128
+  optimiser: adamw
+  learning_rate: 0.0002
+  betas: [0.9, 0.999]
+  weight_decay: 0.0
+  warmup_steps: 0
+  decay: step
+  decay_from: 1.0
+  final_learning_rate: 0.0002
+sampling:
+  steps: 50
+  guidance: 7.5
+  side_guidance: 0.0
+  edit_guidance: 0.0
+  edit_noise: 1.0
+  captions_from: denoiser
+  beams: 4
+feedback:
+  feedback_share: 0.25
+  reject_weight: 0.5
+  seed: 0
+  steps: 500
+  batch_size: 128
+  optimiser: adamw
+  learning_rate: 0.00002
+  betas: [0.9, 0.999]
+  weight_decay: 0.0
+  warmup_steps: 0
+  decay: step
+  decay_from: 1.0
+  final_learning_rate: 0.00002
+text_generation:
+  corpus: artifacts/captions
+  max_texts: null
+  sampling_steps: 50
+  vae:
+    width: 512
+    layers: 9
+    heads: 8
+    dropout: 0.1
+    latent_length: 1
+    latent_width: 512
+    text_model: facebook/bart-base
+    text_revision: aadd2ab0ae0c8268c7c9693540e9904811f36177
+    text_layers: 9
+    text_tokens: 32
+    max_tokens: 76
+    kl_weight: 0.0001
+    seed: 0
+    steps: 100000
+    batch_size: 128
+    optimiser: adamw
+    learning_rate: 0.0002
+    betas: [0.9, 0.999]
+    weight_decay: 0.0
+    warmup_steps: 0
+    decay: step
+    decay_from: 1.0
+    final_learning_rate: 0.0002
+  denoiser:
+    width: 512
+    layers: 9
+    heads: 8
+    dropout: 0.1
+    levels: 1000
+    noise_range: [0.0004, 0.012]
+    prediction: epsilon
+    latent_scale: 1.0
+    seed: 0
+    steps: 100000
+    batch_size: 128
+    optimiser: adamw
+    learning_rate: 0.0002
+    betas: [0.9, 0.999]
+    weight_decay: 0.0
+    warmup_steps: 0
+    decay: step
+    decay_from: 1.0
+    final_learning_rate: 0.0002
 evaluation:
   seed: 0
   split: test
   passes: 20
   multimodality_texts: 100
+tasks:
+  bert_score_model: roberta-large
+  completion_clips: null
+  completion_samples: 10
+evaluate_text:
+  samples: 1000
+  judge: openai-community/gpt2-large
+  judge_revision: main
+  baseline:
+    model: openai-community/gpt2-medium
+    revision: main
+    examples: 0
+    rank: 8
+    alpha: 16
+    tuned_share: 1.0
+    seed: 0
+    steps: 10000
+    batch_size: 32
+    optimiser: adamw
+    learning_rate: 0.0003
+    betas: [0.9, 0.99]
+    weight_decay: 0.0
+    warmup_steps: 5
+    decay: linear
+    decay_from: 0.3
+    final_learning_rate: 0.0

@@ -1,6 +1,7 @@
 """Small synthetic datasets and settings that several tests share."""
 
 import shutil
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -28,9 +29,9 @@ def profile(name="demo"):
     return parse_section(Params, values)
 
 
-def tiny(section, **changes):
+def tiny(section, profile_name="demo", **changes):
     sizes = {"width": 16, "layers": 2, "heads": 2, "codes": 24, "steps": 6, "batch_size": 8}
-    settings = getattr(profile(), section)
+    settings = attrgetter(section)(profile(profile_name))
     sizes = {key: value for key, value in sizes.items() if hasattr(settings, key)}
     return type(settings)(**settings.model_dump() | sizes | changes)
 
@@ -101,7 +102,7 @@ def write_text_encoder(folder, kind="bert"):
 
 
 def write_language_model(folder, kind="llama"):
-    """A tiny causal model with random weights, which writes a character at a time."""
+    """A tiny language model with random weights, which writes a character at a time."""
     import torch
     import transformers
     from tokenizers import Tokenizer, decoders, models
@@ -111,7 +112,9 @@ def write_language_model(folder, kind="llama"):
     symbols = ["<end>", "?", *"abcdefghijklmnopqrstuvwxyz(),\n ", *words]
     tokeniser = Tokenizer(models.BPE({s: n for n, s in enumerate(symbols)}, [], unk_token="?"))
     tokeniser.decoder = decoders.Fuse()
-    fast = transformers.PreTrainedTokenizerFast(tokenizer_object=tokeniser, eos_token="<end>")
+    fast = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokeniser, eos_token="<end>", pad_token="<end>" if kind == "bart" else None
+    )
     fast.save_pretrained(folder)
     sizes = {"vocab_size": len(symbols), "hidden_size": 32, "num_hidden_layers": 2}
     sizes |= {"num_attention_heads": 2, "max_position_embeddings": 2048, "initializer_range": 0.3}
@@ -119,6 +122,19 @@ def write_language_model(folder, kind="llama"):
     config = transformers.GPT2Config(**sizes)
     if kind == "llama":
         config = transformers.LlamaConfig(**sizes, intermediate_size=32, num_key_value_heads=1)
+    loader = transformers.AutoModelForCausalLM
+    if kind == "bart":
+        sides = ("encoder", "decoder")
+        small = {"layers": 1, "attention_heads": 2, "ffn_dim": 32}
+        config = transformers.BartConfig(
+            **{f"{side}_{key}": value for side in sides for key, value in small.items()},
+            **{f"{mark}_token_id": 0 for mark in ("bos", "eos", "pad", "decoder_start")},
+            vocab_size=len(symbols),
+            d_model=32,
+            init_std=0.3,
+            forced_eos_token_id=None,
+        )
+        loader = transformers.AutoModelForSeq2SeqLM
     torch.manual_seed(0)
-    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    loader.from_config(config).save_pretrained(folder)
     return str(folder)

@@ -9,9 +9,17 @@ TINY = [
     "starter.clips_per_action=3",
     *(
         f"{stage}.{size}"
-        for stage in ("evaluator", "vqvae", "act")
+        for stage in (
+            *("evaluator", "vqvae", "act", "ctmv", "mcre", "diffusion"),
+            *("text_generation.vae", "text_generation.denoiser"),
+        )
         for size in ("width=16", "steps=8", "batch_size=8")
     ),
+    "feedback.steps=4",
+    "sampling.steps=3",
+    "tasks.completion_clips=4",
+    "tasks.completion_samples=2",
+    "evaluate_text.baseline.steps=2",
     "think.steps=2",
     "scene_texts.train_captions=4",
     "scene_texts.held_out_captions=8",

@@ -9,16 +9,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gambol.api import Gambol, load
+    from gambol.api import Gambol, give_feedback, load, recombine
     from gambol.errors import InputError
     from gambol.motion.motion import Motion
 
-__all__ = ["Gambol", "InputError", "Motion", "load"]
+__all__ = ["Gambol", "InputError", "Motion", "give_feedback", "load", "recombine"]
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use: importing stays quick, and no stage's fingerprint takes these in.
-_HOMES = {"Gambol": "api", "load": "api", "InputError": "errors", "Motion": "motion.motion"}
+_HOMES = dict.fromkeys(__all__, "api") | {"InputError": "errors", "Motion": "motion.motion"}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,27 +6,35 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, cast, overload
 
+from gambol import revising
 from gambol.bundle import Bundle
+from gambol.data.feedback import VERDICTS, FeedbackStore
 from gambol.errors import InputError
+from gambol.motion.body_parts import recombined
 from gambol.motion.features import face_forward, features_to_joints
 from gambol.motion.motion import Motion
 from gambol.motion.skeleton import Floats
+from gambol.motion.spans import Span, frames_of
 from gambol.progress import Progress
+from gambol.revising import MotionLike
 from gambol.text.plans import plan_line
 from gambol.text.prompts import clean_prompt, warn_of_limits
-from gambol.text.steps import frames_in, read_steps
+from gambol.text.steps import MAX_SECONDS, frames_in, read_steps
 from gambol.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from gambol.models.generator import Generator
     from gambol.models.taat.think import Think
+    from gambol.models.unitmge.diffusion import Diffusion
+    from gambol.models.unitmge.writer import Writer
     from gambol.text.encoder import TextEncoder
 
 log = logging.getLogger(__name__)
 
 _PROMPTS_AT_ONCE = 256
+_MOST_TEXTS = 100_000
 Plans = list[list[str]]
 
 
@@ -43,6 +51,34 @@ def load(bundle: str | PathLike[str] | None = None) -> "Gambol":
     opened = Gambol(Bundle(Path(bundle).absolute()))
     log.info("Using the bundle %s", bundle)
     return opened
+
+
+def recombine(
+    motion: MotionLike, part: str, donor: MotionLike, *, between: Span | None = None
+) -> Motion:
+    """The motion, with one body part moving as in `donor`. It needs no bundle."""
+    own, other = revising.opened(motion), revising.opened(donor)
+    return recombined(own, part, other, *frames_of(":" if between is None else between, own))
+
+
+def give_feedback(
+    text: str, verdict: str, motions: Sequence[MotionLike], corrected: MotionLike | None = None
+) -> list[str]:
+    """Store a verdict on each motion in the current workspace, and return their names.
+
+    Args:
+        verdict: `keep`, `reject`, or `correct`, which also takes the `corrected` motion.
+    """
+    if verdict not in VERDICTS or (verdict == "correct") != (corrected is not None):
+        raise InputError("A verdict is keep, reject, or correct with the corrected motion.")
+    store, text = FeedbackStore(Workspace.here().root), clean_prompt(text)
+    clips = [revising.opened(each) for each in (*motions, corrected) if each is not None]
+    skeleton = clips[0].skeleton
+    for clip in clips:
+        revising.excerpt(clip, None, MAX_SECONDS, "Feedback")
+    joints = [revising.motion_for(c, skeleton).resampled(skeleton.fps).joints for c in clips]
+    mended = None if corrected is None else joints.pop()
+    return [store.add(text, verdict, skeleton, each, mended).name for each in joints]
 
 
 class Gambol:
@@ -72,7 +108,7 @@ class Gambol:
         seconds: float | None = None,
         *,
         seed: int = 0,
-        model: str = "act",
+        model: str | None = None,
         scene: bool = False,
         foot_lock: bool = True,
     ) -> Iterator[Motion]:
@@ -83,16 +119,16 @@ class Gambol:
         Args:
             seconds: The exact length. Without it, the text or else the model decides.
             seed: Text number n, counted from 0, gets `seed + n`.
+            model: `act`, `diffusion` or a generator of your own. By default, the bundle's first.
             scene: The texts are scenes, and Think's best plan for each is acted.
         """
         prompts, skeleton = [clean_prompt(text) for text in texts], self.bundle.skeleton
         frames = None if seconds is None else frames_in(seconds, skeleton.fps)
-        if seed < 0:
-            raise InputError(f"The seed must be 0 or more, not {seed}.")
+        _check_seed(seed)
         if scene:
             prompts = [plan_line(plans[0]) for plans in self.think(prompts)]
         read = [read_steps(prompt, self.bundle.verbs, skeleton.fps, frames) for prompt in prompts]
-        generator = self.generator(model)
+        generator = self.generator(model or self.default_model)
         from gambol.models.generator import Request
 
         requests = [Request(r.text, seed + n, r.frames, r.steps) for n, r in enumerate(read)]
@@ -128,6 +164,84 @@ class Gambol:
             return think_on(Endpoint(llm), scenes)
         return self._think(scenes) if scenes else []
 
+    @overload
+    def caption(self, motions: MotionLike) -> str: ...
+    @overload
+    def caption(self, motions: list[Any]) -> list[str]: ...
+    def caption(self, motions: MotionLike | list[Any]) -> str | list[str]:
+        """What a motion or a file shows, in a sentence for each 10 s. A list gives a list."""
+        if not isinstance(motions, list):
+            return self.caption([motions])[0]
+        clips = [revising.motion_for(motion, self.bundle.skeleton) for motion in motions]
+        for clip in clips:
+            revising.excerpt(clip, None, revising.LONGEST_CAPTIONED_S, "A caption")
+        return self.diffusion.describe(clips)
+
+    def complete(
+        self,
+        motion: MotionLike,
+        seconds: float | None = None,
+        *,
+        between: Span | None = None,
+        text: str | None = None,
+        seed: int = 0,
+        foot_lock: bool = True,
+    ) -> Motion:
+        """The motion, `seconds` longer or with a span made anew. Other frames stay as they are.
+
+        Args:
+            between: `(start, end)` in seconds, or text such as `1.5:3`, `20%:` or `random`.
+            text: What the figure does in the new frames.
+            foot_lock: Pin planted feet in the new frames.
+        """
+        _check_seed(seed)
+        clip = revising.motion_for(motion, self.bundle.skeleton)
+        start, stop = revising.span_to_complete(clip, seconds, between, seed)
+        text = None if text is None else self._prompt(text)
+        return self.diffusion.complete([(clip, start, stop, seed)], text, foot_lock)[0]
+
+    def edit(
+        self,
+        motion: MotionLike,
+        source: str | Motion,
+        target: str | Motion,
+        strength: float = 1,
+        *,
+        between: Span | None = None,
+        seed: int = 0,
+        foot_lock: bool = True,
+    ) -> Motion:
+        """The motion, or a span of it, changed as `target` differs from `source`.
+
+        Each of those is a text or a motion. A strength of 0 changes nothing, and a negative one
+        goes the other way.
+        """
+        _check_seed(seed)
+        revising.check_strength(strength)
+        clip = revising.motion_for(motion, self.bundle.skeleton)
+        span = revising.excerpt(clip, between, MAX_SECONDS, "An edit")
+        before, after = map(self._edit_end, (source, target))
+        if not strength:
+            return clip
+        spans = [(clip, span.start, span.stop, seed)]
+        return self.diffusion.edit(spans, before, after, strength, foot_lock)[0]
+
+    def write(self, count: int = 1, *, seed: int = 0) -> list[str]:
+        """New texts in the manner of the bundle's text corpus. Number n gets `seed + n`."""
+        _check_seed(seed)
+        if not 0 <= count <= _MOST_TEXTS:
+            raise InputError(f"Ask for up to {_MOST_TEXTS} texts, not {count}.")
+        return list(self._writer.write(range(seed, seed + count)))
+
+    @property
+    def default_model(self) -> str:
+        return next(iter(self.bundle.generators), "act")
+
+    @property
+    def diffusion(self) -> "Diffusion":
+        self._require("diffusion", "Train one with `gambol run --systems diffusion`.")
+        return cast("Diffusion", self.generator("diffusion"))
+
     def generator(self, name: str) -> "Generator":
         if name not in self.bundle.generators:
             have = ", ".join(self.bundle.generators) or "none"
@@ -143,6 +257,20 @@ class Gambol:
             context = Context(folder, self.bundle.skeleton, self._embed, self.bundle.part)
             self._generators[name] = kind(context)
         return self._generators[name]
+
+    def _require(self, system: str, remedy: str) -> None:
+        if not self.bundle.has_system(system):
+            raise InputError(f"{self.bundle.folder} has no {system} model. {remedy}")
+
+    def _prompt(self, text: str) -> str:
+        warn_of_limits([prompt := clean_prompt(text)], self.bundle.vocabulary)
+        return prompt
+
+    def _edit_end(self, end: str | Motion) -> str | Motion:
+        if isinstance(end, str):
+            return self._prompt(end)
+        clip = revising.motion_for(end, self.bundle.skeleton)
+        return clip[revising.excerpt(clip, None, MAX_SECONDS, "An edit's direction")]
 
     def _embed(self, texts: Sequence[str]) -> list[Floats]:
         return self._text_encoder(texts)
@@ -160,8 +288,21 @@ class Gambol:
         return Think(folder, self._embed)
 
     @cached_property
+    def _writer(self) -> "Writer":
+        self._require("text", "Train one with `gambol run --text FILE`.")
+        folder = self.bundle.part("text")
+        from gambol.models.unitmge.writer import Writer
+
+        return Writer(folder)
+
+    @cached_property
     def _text_encoder(self) -> "TextEncoder":
         from gambol.settings.embed import EmbedSettings
         from gambol.text.encoder import TextEncoder
 
         return TextEncoder(EmbedSettings(**self.bundle.text_encoder))
+
+
+def _check_seed(seed: int) -> None:
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")

@@ -37,8 +37,13 @@ class Bundle:
     def has(self, part: str) -> bool:
         return part in self._parts
 
+    def has_system(self, name: str) -> bool:
+        return self.has(name) or self.has(f"models/{name}")
+
     def part(self, name: str) -> Path:
         """The part's folder, once its files are found to be the ones that were bundled."""
+        if not self.has(name):
+            raise InputError(f"{self.folder} has no part {name!r}.")
         for file, expected in self._parts[name].items():
             path = self.folder / name / file
             if not path.is_file() or file_hash(path) != expected:

@@ -1,9 +1,9 @@
 """Writing a bundle from a workspace's artifacts."""
 
 import shutil
-from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 from gambol.bundle import CAPTIONS, FORMAT, Bundle
 from gambol.data.actions import Actions
@@ -12,23 +12,52 @@ from gambol.data.store import Motions, Statistics, read_captions, read_splits
 from gambol.errors import InputError
 from gambol.files import folder_hash, folder_hashes, read_json, value_hash
 from gambol.motion.features import feature_blocks
+from gambol.settings.params import Params
 from gambol.text.prompts import words_in
 from gambol.versioned import write_versioned
 
 
-def write_bundle(
-    folder: Path, artifacts: Path, generators: Mapping[str, str], think: bool, base: Bundle | None
-) -> None:
-    """`generators` has each one's import path, by name."""
-    names = ["evaluator", "vqvae", *(f"models/{name}" for name in generators)]
-    names += ["think"] * think
+class _System(NamedTuple):
+    parts: tuple[str, ...]
+    stages: tuple[str, ...]
+    generator: str | None = None
+    data: tuple[str, ...] = ()
+    """What it learns from, beside the motions and captions."""
+
+
+_SYSTEMS = {
+    "act": _System(("vqvae", "models/act"), ("vqvae", "act"), "gambol.models.taat.act:Act"),
+    "think": _System(("think",), ("scene_texts", "think"), data=("scene_texts", "validation")),
+    "diffusion": _System(
+        ("ctmv", "mcre", "models/diffusion"),
+        ("ctmv", "mcre", "diffusion", "feedback"),
+        "gambol.models.unitmge.diffusion:Diffusion",
+    ),
+    "text": _System(("text",), ("text_generation",)),
+}
+_BASE_MODELS = {
+    "think": ("think", "model", "revision"),
+    "captions": ("ctmv/text", "text_model", "text_revision"),
+    "text": ("text/vae", "text_model", "text_revision"),
+}
+
+
+def write_bundle(folder: Path, artifacts: Path, params: Params, base: Bundle | None) -> None:
+    systems = {name: _SYSTEMS[name] for name, is_on in params.systems if is_on}
+    for name, own in params.generators.items():
+        systems[name] = _System(
+            ("vqvae", f"models/{name}"), ("vqvae", f"generator@{name}"), own.path
+        )
+    names = ["evaluator", *(part for system in systems.values() for part in system.parts)]
     hashes = {name: folder_hashes(artifacts / name) for name in names}
-    for name in names:
+    inputs = {name: _trained_against(artifacts / name) for name in hashes}
+    for name, against in inputs.items():
         shutil.copytree(artifacts / name, folder / name)
-    for name in generators:
-        against = read_json(folder / "models" / name / "trained_against.json")
-        if against["vqvae"] != value_hash(hashes["vqvae"]):
-            raise InputError(f"{name} was trained on other codes. `gambol run` retrains it.")
+        for other in against.keys() & hashes.keys():
+            if against[other] != value_hash(hashes[other]):
+                raise InputError(
+                    f"{name} was trained on another {other}. `gambol run` retrains it."
+                )
 
     motions, statistics = Motions(artifacts / "motions"), Statistics.read(artifacts / "statistics")
     skeleton, training = motions.skeleton, set(read_splits(artifacts / "splits")["train"])
@@ -38,17 +67,19 @@ def write_bundle(
     hashes["captions"] = folder_hashes((folder / CAPTIONS).parent)
     actions = Actions.read(artifacts / "annotate")
     texts += [step for text in set(texts) for step in actions.instructions[text]]
-    code = ["evaluator", "vqvae", *(n if n == "act" else f"generator@{n}" for n in generators)]
-    code += ["scene_texts", "think"] * think
-    data = ["motions", "annotate", "splits", *["scene_texts", "validation"] * think]
+    code = ["evaluator", *(stage for system in systems.values() for stage in system.stages)]
+    data = ["motions", "annotate", "splits", *(n for each in systems.values() for n in each.data)]
+    sources = {name: folder_hash(artifacts / name) for name in data}
+    sources |= {n: each[n] for each in inputs.values() for n in ("feedback", "texts") if n in each}
     base_models = {"text_encoder": Rows(artifacts / "embed").about}
-    if think:
-        settings = read_json(folder / "think/part.json")["settings"]
-        base_models["think"] = {key: settings[key] for key in ("model", "revision")}
+    for role, (part, model, revision) in _BASE_MODELS.items():
+        path = folder / part / "part.json"
+        if path.exists() and (settings := read_json(path)["settings"])[model]:
+            base_models[role] = {"model": settings[model], "revision": settings[revision]}
     write_versioned(
         folder / "manifest.json",
         FORMAT,
-        generators=dict(generators),
+        generators={name: each.generator for name, each in systems.items() if each.generator},
         parts=hashes,
         base_models=base_models,
         skeleton={
@@ -62,7 +93,7 @@ def write_bundle(
             "gambol": version("gambol"),
             "parent": base and base.name,
             "synthetic": motions.synthetic,
-            "data": {n: folder_hash(artifacts / n) for n in data},
+            "data": sources,
             "code": {n: (artifacts / "fingerprints" / n).read_text().strip() for n in code},
         },
         statistics={"mean": statistics.mean.tolist(), "std": statistics.std.tolist()},
@@ -71,3 +102,8 @@ def write_bundle(
         ),
         verbs=actions.verbs | (base.verbs if base else {}),
     )
+
+
+def _trained_against(part: Path) -> dict[str, str]:
+    path = part / "trained_against.json"
+    return read_json(path) if path.exists() else {}

@@ -4,9 +4,10 @@ import csv
 import io
 import re
 import warnings
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice, zip_longest
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -23,6 +24,7 @@ _HEADER_WITHIN_ROWS = 50
 _EXCEL_ROWS, _MAX_COLUMNS = 2**20, 256
 # The first occurs in no text, so that a table of one column keeps its commas.
 _SEPARATORS = "\x1f,;\t"
+_EVEN_SHARE = 0.9
 _END = "\x1e"
 _FORMULA = re.compile(r"'*[=+\-@]")
 
@@ -56,13 +58,7 @@ def read_table(path: Path, columns: Columns, optional: Collection[str] = ()) -> 
             do not count. Every worksheet that has the header is read.
         optional: The fields whose column may be left out.
     """
-    if path.suffix.lower() in OTHER_SPREADSHEETS:
-        raise InputError(f"{path} cannot be read. Save it as .xlsx or .csv.")
-    if not path.is_file():
-        raise InputError(f"There is no file at {path}.")
-    _check_size(path, path.stat().st_size)
-    is_workbook = path.suffix.lower() == ".xlsx"
-    sheets = _worksheets(path) if is_workbook else {str(path): _text_lines(path, columns)}
+    sheets, is_workbook = _sheets(path, columns), path.suffix.lower() == ".xlsx"
     headers = {source: _header(lines, columns) for source, lines in sheets.items()}
     required = set(columns) - set(optional)
     usable = [source for source, (_, found) in headers.items() if found and required <= set(found)]
@@ -78,6 +74,31 @@ def read_table(path: Path, columns: Columns, optional: Collection[str] = ()) -> 
         for source in usable
         for row in _rows(source, sheets[source][headers[source][0] :], columns, not is_workbook)
     ]
+
+
+def read_prose(path: Path) -> list[str]:
+    """The column named `text`, or else each worksheet's wordiest, below any header or title."""
+    columns = {"text": ("text",)}
+    texts: list[str] = []
+    for lines in _sheets(path, columns).values():
+        first, found = _header(lines, columns)
+        rows = [[_text(cell) for cell in cells] for _, cells in lines[first + bool(found) :]]
+        sizes = [sum(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+        column = found.get("text", max(range(len(sizes)), key=sizes.__getitem__, default=0))
+        cells = [row[column] for row in rows if column < len(row)]
+        texts += dropwhile(lambda cell: " " not in cell, cells)
+    return texts
+
+
+def _sheets(path: Path, columns: Columns) -> dict[str, Lines]:
+    if path.suffix.lower() in OTHER_SPREADSHEETS:
+        raise InputError(f"{path} cannot be read. Save it as .xlsx or .csv.")
+    if not path.is_file():
+        raise InputError(f"There is no file at {path}.")
+    _check_size(path, path.stat().st_size)
+    if path.suffix.lower() == ".xlsx":
+        return _worksheets(path)
+    return {str(path): _text_lines(path, columns)}
 
 
 def write_table(
@@ -174,7 +195,11 @@ def _text_lines(path: Path, columns: Columns) -> Lines:
     def fit(separator: str) -> tuple[int, int]:
         lines = list(islice(split(separator), _HEADER_WITHIN_ROWS))
         index, found = _header(lines, columns)
-        return len(found), len(lines[index][1])
+        if found:
+            return len(found), len(lines[index][1])
+        # With no header, it is the separator that splits nearly every row alike.
+        width, rows = Counter(len(cells) for _, cells in lines).most_common(1)[0]
+        return 0, width if rows >= _EVEN_SHARE * (len(lines) - 2) else 0
 
     try:
         *lines, (last_number, last) = split(max(separators, key=fit))

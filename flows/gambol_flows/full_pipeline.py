@@ -24,19 +24,22 @@ def full_pipeline(workspace: Path, until: str | None = None) -> None:
     cores = _cores()
     at_once = min(2, max(1, cores // _CORES_PER_STAGE))
     processes = StageProcesses(workspace, threads=cores // at_once)
-    submitted: dict[str, PrefectFuture[None]] = {}
+    submitted: dict[str, PrefectFuture[bool]] = {}
     done: set[str] = set()
+    ran: set[str] = set()
     try:
         while len(done) < len(graph):
             ready = [stage for stage in graph if stage not in submitted and graph[stage] <= done]
             for stage in ready[: at_once - len(submitted) + len(done)]:
                 parents = [submitted[parent] for parent in graph[stage]]
+                may_be_cached = graph[stage] & ran <= {"fingerprint"}
                 submitted[stage] = run_stage.submit(
-                    stage, processes, return_state=False, wait_for=parents
+                    stage, processes, may_be_cached, return_state=False, wait_for=parents
                 )
             running = {future: stage for stage, future in submitted.items() if stage not in done}
             finished = next(as_completed(list(running)))
-            finished.result()
+            if finished.result():
+                ran.add(running[finished])
             done.add(running[finished])
     finally:
         processes.stop()

@@ -8,6 +8,15 @@ from dvc.repo import Repo
 from gambol.errors import InputError
 
 
+def is_up_to_date(workspace: Path, stage: str) -> bool:
+    """Asked in this process, it spares starting DVC. In any doubt, DVC is started after all."""
+    try:
+        with Repo(str(workspace)) as repo:
+            return not repo.status([stage])
+    except DvcException:
+        return False
+
+
 def stage_graph(workspace: Path, until: str | None = None) -> dict[str, set[str]]:
     """Each wanted stage with its parents, in dvc.yaml's order."""
     try:

@@ -15,6 +15,7 @@ from gambol.errors import InputError
 from gambol.progress import PROGRESS_LINE
 from gambol.workspace.workspace import Workspace
 from gambol_tasks.events import Event
+from gambol_tasks.graph import is_up_to_date
 from gambol_tasks.supervision import Supervised
 
 _STAGE_LINE = re.compile(r"gambol (?P<level>[A-Z]+): (?P<text>.*)")
@@ -59,8 +60,12 @@ class StageProcesses:
 
 
 @task(task_run_name="{stage}", cache_policy=NO_CACHE)
-def run_stage(stage: str, processes: StageProcesses) -> None:
+def run_stage(stage: str, processes: StageProcesses, may_be_cached: bool) -> bool:
+    """Whether the stage had work to do."""
     Event(stage, "started").emit()
+    if may_be_cached and is_up_to_date(processes.workspace.root, stage):
+        Event(stage, "cached").emit()
+        return False
     process, lines = processes.start(stage), []
     try:
         for line in process.lines():
@@ -79,7 +84,7 @@ def run_stage(stage: str, processes: StageProcesses) -> None:
     if not status:
         ran = any(line.startswith("Running stage") for line in lines)
         Event(stage, "ran" if ran else "cached").emit()
-        return
+        return ran
     if processes.stopped:
         Event(stage, "stopped").emit()
         raise InterruptedError(f"{stage} was stopped.")

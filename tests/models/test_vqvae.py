@@ -3,9 +3,10 @@ import pytest
 import torch
 
 from corpora import profile, tiny
+from gambol.models.joint_error import joint_errors_m
 from gambol.models.quantiser import Quantiser
 from gambol.models.taat.vqvae import Vqvae
-from gambol.models.taat.vqvae_job import VqvaeJob, joint_error_m
+from gambol.models.taat.vqvae_job import VqvaeJob
 from gambol.motion.features import features_to_joints
 from gambol.motion.skeleton import HUMANML3D
 from gambol.training.fit import fit
@@ -38,7 +39,9 @@ def test_the_joint_loss_is_the_error_of_the_decoded_joints(corpus):
     output = target + np.random.default_rng(0).normal(0.01, 0.02, target.shape).astype("f")
     gaps = features_to_joints(output, HUMANML3D) - features_to_joints(target, HUMANML3D)
     expected = np.linalg.norm(gaps[:, 1:] - gaps[:, :1], axis=-1).mean()
-    actual = joint_error_m(torch.tensor(output)[None], torch.tensor(target)[None], HUMANML3D)
+    actual = joint_errors_m(
+        torch.tensor(output)[None], torch.tensor(target)[None], HUMANML3D
+    ).mean()
     assert actual.item() == pytest.approx(expected, rel=1e-4)
 
 

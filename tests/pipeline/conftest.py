@@ -12,7 +12,13 @@ def tiny_settings(tmp_path_factory):
     encoder = tmp_path_factory.mktemp("encoder")
     write_text_encoder(encoder)
     language = write_language_model(tmp_path_factory.mktemp("language"))
-    models = (f"embed.model={encoder}", f"scene_texts.model={language}", f"think.model={language}")
+    users = (
+        "scene_texts.model",
+        "think.model",
+        "evaluate_text.judge",
+        "evaluate_text.baseline.model",
+    )
+    models = (f"embed.model={encoder}", *(f"{setting}={language}" for setting in users))
     return [f"-S{setting}" for setting in (*TINY, *models)]
 
 

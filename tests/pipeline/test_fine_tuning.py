@@ -19,8 +19,12 @@ def test_a_few_takes_fine_tune_a_bundle_in_a_new_workspace(trained, starter, tmp
     gambol(tmp_path, "init", "study")
     study = tmp_path / "study"
     assert "Add --data DIR" in refusal(study, "run", "--base-bundle", base)
-    short = ("replay.clips=40", "vqvae.steps=3", "act.steps=3")
-    arguments = ("--data", takes, "--systems", "act", *(f"-Sfine_tune.{each}" for each in short))
+    short = [
+        "replay.clips=40",
+        *(f"{s}.steps=3" for s in ("vqvae", "act", "ctmv", "mcre", "diffusion")),
+    ]
+    short = [f"-Sfine_tune.{each}" for each in short]
+    arguments = ("--data", takes, "--systems", "act,diffusion", *short)
     gambol(study, "run", "--base-bundle", shutil.copytree(base, tmp_path / "base"), *arguments)
 
     tuned = study / "artifacts/bundle"
@@ -30,7 +34,12 @@ def test_a_few_takes_fine_tune_a_bundle_in_a_new_workspace(trained, starter, tmp
     assert after["base_models"]["text_encoder"] == before["base_models"]["text_encoder"]
     assert {"zorbel", *before["vocabulary"].split()} <= {*after["vocabulary"].split()}
     assert folder_hashes(tuned / "evaluator") == folder_hashes(base / "evaluator")
-    for part, name in (("vqvae", "decoder.0.weight"), ("models/act", "head.weight")):
+    for part, name in (
+        ("vqvae", "decoder.0.weight"),
+        ("ctmv/motion", "write_frames.weight"),
+        ("ctmv/text", "write_vectors.weight"),
+        *((part, "head.weight") for part in ("models/act", "mcre", "models/diffusion")),
+    ):
         old, new = (load_file(b / part / "weights.safetensors")[name] for b in (base, tuned))
         assert not torch.equal(old, new)
         torch.testing.assert_close(new, old, atol=0.01, rtol=0)

@@ -21,7 +21,7 @@ AFTER_ACT = {"act", "evaluate_act", "evaluate_scenes", "bundle"}
 
 def test_a_run_shows_its_stages_and_ends_with_scores_and_a_bundle(first_run):
     root, result = first_run
-    assert "[8/15] act: done in" in result.stderr
+    assert "[8/22] act: done in" in result.stderr
     assert "The data is synthetic." in result.stdout
     assert (root / result.stdout.split()[-1] / "manifest.json").exists()
     scores = read_json(root / "artifacts/scores/act/metrics.json")["scores"]
@@ -123,9 +123,13 @@ def test_a_kit_folder_runs_in_its_own_rate_and_units(workspace, starter, tmp_pat
     (reject,) = read_json(workspace / "artifacts/rejects/rejects.json")["rejects"]
     assert reject["clip"] == "run_000"
 
-    motion = package.load(workspace / "artifacts/bundle").generate("a person waves", seconds=4)
-    assert (motion.joints.shape, motion.fps) == ((50, 21, 3), 12.5)
-    assert 0.6 < motion.joints[:, 0, 1].mean() < 1.2
+    models = package.load(workspace / "artifacts/bundle")
+    for name in ("act", "diffusion"):
+        motion = models.generate("a person waves", seconds=4, model=name)
+        assert (motion.joints.shape, motion.fps) == ((50, 21, 3), 12.5)
+        assert 0.6 < motion.joints[:, 0, 1].mean() < 1.2
+    with pytest.raises(package.InputError, match="where kit's is needed"):
+        models.caption(starter / "new_joints/run_001.npy")
 
 
 def test_a_researchers_generator_is_trained_and_scored_on_the_cached_stages(workspace):
@@ -144,7 +148,8 @@ def test_a_researchers_generator_is_trained_and_scored_on_the_cached_stages(work
     assert "generator@book" in stages_run(workspace, "--systems", "none")
     result = gambol(workspace, "generate", "jump", "--model", "book", "--json", "-o", "a.npy")
     assert json.loads(result.stdout)["frames"] == 60
-    assert "no model 'act'. It has: book" in refusal(workspace, "generate", "jump", "-o", "a.npy")
+    said = refusal(workspace, "generate", "jump", "--model", "act", "-o", "a.npy")
+    assert "no model 'act'. It has: book" in said
 
 
 @pytest.mark.slow

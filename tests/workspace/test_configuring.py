@@ -4,7 +4,6 @@ import pytest
 
 from corpora import ROOT, profile
 from gambol.errors import InputError
-from gambol.settings.params import Params
 from gambol.workspace.configuring import configure
 from gambol.workspace.workspace import Workspace
 
@@ -101,7 +100,10 @@ def test_two_runs_do_not_share_a_workspace(workspace):
 
 
 def test_the_manual_explains_every_setting():
-    manual = (ROOT / "docs/settings.md").read_text()
-    sections = profile().model_dump(exclude={"generators", "base_bundle"})
-    keys = {*Params.model_fields, *(key for section in sections.values() for key in section)}
-    assert {key for key in keys if f"`{key}`" not in manual} == set()
+    def keys(values):
+        for key, value in values.items():
+            yield key
+            yield from keys(value) if isinstance(value, dict) else ()
+
+    manual = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("settings", "physics"))
+    assert {key for key in keys(profile().model_dump()) if f"`{key}`" not in manual} == set()

@@ -26,8 +26,9 @@ def test_the_interfaces_belong_to_no_stage(module):
     assert readers_of(module) == set()
 
 
-def test_the_file_formats_belong_to_ingest_alone():
-    assert readers_of("gambol.motion.motion") == {"ingest"}
+def test_editing_a_file_format_retrains_nothing():
+    readers = readers_of("gambol.motion.export")
+    assert {stage for stage in readers if not stage.startswith("evaluate_")} == {"ingest"}
 
 
 def test_the_scene_bank_is_part_of_thinks_fingerprint(tmp_path, monkeypatch):

@@ -5,7 +5,14 @@ from typing import Annotated
 
 import typer
 
-from gambol.cli.options import BundleOption, LlmOption, ModelOption, PromptsOption, texts_from
+from gambol.cli.options import (
+    BundleOption,
+    LlmOption,
+    ModelOption,
+    PromptsOption,
+    SeedOption,
+    texts_from,
+)
 from gambol.cli.output import Out, Output, OutputOptions, writes_motion
 from gambol.errors import InputError
 
@@ -25,8 +32,8 @@ def generate(
         int | None, typer.Option(min=1, help="Motions for each prompt. Default: 1, or one a plan.")
     ] = None,
     seconds: Annotated[float | None, typer.Option(help="Default: the model decides.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Motion number n gets this seed plus n.")] = 0,
-    model: ModelOption = "act",
+    seed: SeedOption = 0,
+    model: ModelOption = None,
     llm: LlmOption = None,
     bundle: BundleOption = None,
     options: OutputOptions,
@@ -43,6 +50,7 @@ def generate(
     inputs = [prompts] if prompts else []
     output = Output(out, options, len(texts) * count, inputs=inputs, generated=True)
     models = load(bundle)
+    model = model or models.default_model
     wanted: list[tuple[str, dict[str, object]]] = [(t, {}) for t in texts for _ in range(count)]
     if scene:
         wanted = []

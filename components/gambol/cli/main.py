@@ -8,10 +8,13 @@ import typer
 from gambol.cli.convert import convert
 from gambol.cli.corpus import corpus
 from gambol.cli.evaluate import evaluate
+from gambol.cli.feedback import feedback
 from gambol.cli.generate import generate
 from gambol.cli.review import review
+from gambol.cli.revise import caption, complete, edit
 from gambol.cli.run import init, run
 from gambol.cli.think import think
+from gambol.cli.write import write
 from gambol.errors import InputError
 
 app = typer.Typer(
@@ -20,8 +23,21 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (init, run, generate, think, convert, evaluate, corpus):
+for command in (
+    init,
+    run,
+    generate,
+    think,
+    caption,
+    complete,
+    edit,
+    write,
+    convert,
+    evaluate,
+    corpus,
+):
     app.command()(command)
+app.add_typer(feedback)
 app.add_typer(review)
 
 

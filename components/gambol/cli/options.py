@@ -11,7 +11,10 @@ BundleOption = Annotated[
     Path | None,
     typer.Option("--bundle", metavar="DIR", help="Default: the workspace's current bundle."),
 ]
-ModelOption = Annotated[str, typer.Option(help="act, or the name of a generator of your own.")]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(help="act, diffusion or a generator of your own. Default: the bundle's first."),
+]
 PromptsOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A file with a prompt on each line or row.")
 ]
@@ -19,6 +22,7 @@ LlmOption = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Think with this model at GAMBOL_ENDPOINT_URL."),
 ]
+SeedOption = Annotated[int, typer.Option(min=0, help="Result number n gets this seed plus n.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object per result.")]
 
 

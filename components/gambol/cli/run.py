@@ -26,7 +26,10 @@ def run(
         Path | None, typer.Option(metavar="DIR", help="A dataset, or a folder of your own capture.")
     ] = None,
     systems: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Of act and think; or none.")
+        str | None, typer.Option(metavar="A,B", help="Of act, think, diffusion and text; or none.")
+    ] = None,
+    text: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A corpus for `gambol write` to learn.")
     ] = None,
     base_bundle: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Fine-tune this bundle; none stops that.")
@@ -41,16 +44,18 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Train, score and bundle. Stages that are up to date are skipped, and stopped ones resume."""
-    from gambol.cli.scores import show_scores
+    from gambol.cli.scores import report_name, show_scores
     from gambol.cli.watching import watch
     from gambol.files import read_json
     from gambol.workspace.configuring import configure
+    from gambol.workspace.upgrading import upgrade
     from gambol.workspace.workspace import Workspace
     from gambol_flows.embedded import start_pipeline
 
     workspace = Workspace.here()
     with workspace.locked():
-        params = configure(workspace, profile, data, systems, settings or (), base_bundle)
+        upgrade(workspace)
+        params = configure(workspace, profile, data, systems, settings or (), base_bundle, text)
         typer.echo(f"Data: {params.ingest.data}", err=True)
         if params.base_bundle:
             said = "Its models keep their own settings, and train as `fine_tune` says."
@@ -58,10 +63,15 @@ def run(
         outcomes = watch(start_pipeline(workspace, until), workspace.state / "run.log")
         bundle = workspace.promote() if "bundle" in outcomes else None
 
-    stages = {"act": "evaluate_act", "scenes": "evaluate_scenes"}
-    stages |= {g: f"evaluate_generator@{g}" for g in params.generators}
-    paths = {name: workspace.artifacts / "scores" / name / "metrics.json" for name in stages}
-    reports = {n: read_json(p) for n, p in paths.items() if stages[n] in outcomes and p.exists()}
+    scored = [n.removeprefix("evaluate_") for n in outcomes if n.startswith("evaluate_")]
+    reports = {
+        report_name(name, path.stem): read_json(path)
+        for name in (each.removeprefix("generator@") for each in scored)
+        for path in sorted(
+            (workspace.artifacts / "scores" / name).glob("*.json"),
+            key=lambda p: (p.stem != "metrics", p),
+        )
+    }
     if as_json:
         result = {"bundle": bundle and str(bundle), "stages": outcomes, "metrics": reports}
         typer.echo(json.dumps(result))

@@ -13,6 +13,20 @@ _METRICS = {
     **{f"hit_at_{count}": (f"Hit, N = {count}", 3) for count in range(1, 6)},
     "hit_gap": ("Hit less Think's", 3),
     "hit_distance": ("Mean Hit Distance", 3),
+    "bleu_1": ("BLEU-1", 1),
+    "bleu_4": ("BLEU-4", 1),
+    "rouge_l": ("ROUGE-L", 1),
+    "cider": ("CIDEr", 1),
+    "bert_score": ("BERTScore", 1),
+    "words": ("Words", 1),
+    "ade": ("ADE", 3),
+    "fde": ("FDE", 3),
+    "best_ade": ("ADE, best try", 3),
+    "best_fde": ("FDE, best try", 3),
+    "mauve": ("MAUVE", 3),
+    "perplexity": ("Perplexity", 1),
+    "text_diversity": ("Diversity", 3),
+    "memorisation": ("Memorisation", 3),
     "fid": ("FID", 3),
     "mm_dist": ("MM-Dist", 3),
     "diversity": ("Diversity", 3),
@@ -23,20 +37,30 @@ _METRICS = {
 }
 
 
+def report_name(system: str, stem: str) -> str:
+    return system if stem == "metrics" else f"{system}/{stem}"
+
+
+def _cell(figure: dict[str, float], digits: int) -> str:
+    return "±".join(f"{figure[key]:.{digits}f}" for key in ("mean", "ci95") if key in figure)
+
+
 def show_scores(report: dict[str, Any]) -> None:
     console = Console(markup=False, highlight=False)
     if sources := report["scores"]:
-        table = Table("", box=box.SIMPLE_HEAD, pad_edge=False, padding=0)
+        table = Table(report.get("title", ""), box=box.SIMPLE_HEAD, pad_edge=False, padding=0)
         for source in sources:
             table.add_column(source.replace("_", "\n"), justify="right", no_wrap=True)
         for metric, (label, digits) in _METRICS.items():
             figures = [scores.get(metric) for scores in sources.values()]
-            cells = [f and f"{f['mean']:.{digits}f}±{f['ci95']:.{digits}f}" for f in figures]
+            cells = [figure and _cell(figure, digits) for figure in figures]
             if any(cells):
                 table.add_row(label, *cells)
         console.print(table)
         split = report["split"]
-        sizes = ", ".join(f"{k} {split[k]}" for k in ("samples", "pool", "passes") if k in split)
+        sizes = ", ".join(
+            f"{k} {split[k]}" for k in ("samples", "pool", "passes", "tries") if k in split
+        )
         console.print(f"The {split['name']} split: {sizes}. 95% intervals are over clips.")
     for note in report["notes"]:
         console.print(note)

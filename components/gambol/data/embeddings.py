@@ -24,14 +24,14 @@ def write_embeddings(folder: Path, texts: Sequence[str], encoder: TextEncoder) -
 class Embeddings:
     """Answers as `TextEncoder` does, and loads it only for a text that is no caption."""
 
-    def __init__(self, folder: Path) -> None:
-        self._rows = Rows(folder)
+    def __init__(self, folder: Path, warns: bool = True) -> None:
+        self._rows, self._warns = Rows(folder), warns
         self.settings = EmbedSettings(**self._rows.about)
         self._encoder: TextEncoder | None = None
 
     def __call__(self, texts: Sequence[str]) -> list[Floats]:
         fresh: dict[str, Floats] = {}
         if missing := [text for text in texts if text not in self._rows]:
-            self._encoder = self._encoder or TextEncoder(self.settings)
+            self._encoder = self._encoder or TextEncoder(self.settings, self._warns)
             fresh = dict(self._encoder.stream(missing))
         return [fresh[text] if text in fresh else self._rows[text] for text in texts]

@@ -19,7 +19,7 @@ from gambol.evaluation.metrics import POOL
 from gambol.evaluation.nearest_caption import NearestCaption
 from gambol.evaluation.protocol import Pass, Protocol, scored_frames
 from gambol.evaluation.published import PublishedEvaluator
-from gambol.evaluation.scores import Scores
+from gambol.evaluation.scores import Figure, Scores
 from gambol.files import folder_hash, value_hash
 from gambol.models.generator import Generator, Request
 from gambol.models.parts import read_part
@@ -100,17 +100,22 @@ class Benchmark:
             _score_pass(drawn, others, name, produce, self.evaluator, rows)
         if codec:
             self._add_joint_error(rows["reconstructed"], codec)
+        return self.report({row: scores.figures() for row, scores in rows.items()}, passes)
+
+    def report(self, scores: dict[str, dict[str, Figure]], passes: int) -> dict[str, Any]:
+        """The scores, with what they were measured by and on."""
+        protocol = self.protocol
         return {
             "evaluator": self.evaluator_identity,
             "split": {
-                "name": settings.split,
+                "name": protocol.settings.split,
                 "hash": self._split_hash(),
                 "samples": len(protocol.samples),
                 "pool": protocol.pool,
                 "passes": passes,
             },
             "notes": self._notes(),
-            "scores": {row: scores.figures() for row, scores in rows.items()},
+            "scores": scores,
         }
 
     def _checked(

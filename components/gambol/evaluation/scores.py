@@ -40,11 +40,14 @@ class Scores:
     def add_matching(
         self, clips: Sequence[str], texts: Floats, real: Floats, motions: Floats
     ) -> None:
+        self.add_retrieval(clips, texts, motions)
+        self.add_embeddings(clips, real, motions)
+
+    def add_retrieval(self, clips: Sequence[str], texts: Floats, motions: Floats) -> None:
         ranks = metrics.retrieval_ranks(texts, motions, self._pool)
         for top in (1, 2, 3):
             self.add_values(f"r_at_{top}", clips, ranks < top)
         self.add_values("mm_dist", clips, np.linalg.norm(texts - motions, axis=1))
-        self.add_embeddings(clips, real, motions)
 
     def add_embeddings(self, clips: Sequence[str], real: Floats, motions: Floats) -> None:
         """One pass of FID and Diversity."""
@@ -66,7 +69,7 @@ class Scores:
 
     def figures(self) -> dict[str, Figure]:
         figures = {name: self._mean_figure(name) for name in self._values}
-        return figures | self._set_figures()
+        return figures | (self._set_figures() if self._embeddings else {})
 
     def _mean_figure(self, name: str) -> Figure:
         passes = self._values[name]

@@ -25,7 +25,7 @@ class KeyValueCache:
         self.tensors = self.tensors[:, :, rows]
 
 
-class _Block(nn.Module):
+class Block(nn.Module):
     def __init__(self, settings: TransformerSettings) -> None:
         super().__init__()
         width, self.heads, self.dropout = settings.width, settings.heads, settings.dropout
@@ -33,8 +33,16 @@ class _Block(nn.Module):
         self.query_key_value, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.expand, self.contract = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
 
-    def forward(self, states: Tensor, present: Tensor | None, cache: Tensor | None) -> Tensor:
-        projected = self.query_key_value(self.attention_norm(states))
+    def forward(
+        self,
+        states: Tensor,
+        present: Tensor | None,
+        cache: Tensor | None = None,
+        modulation: Tensor | None = None,
+    ) -> Tensor:
+        """`modulation` is [2, 2, B, 1, width]: a gain and a shift after each of the two norms."""
+        first, second = (None, None) if modulation is None else modulation
+        projected = self.query_key_value(_modulated(self.attention_norm(states), first))
         heads = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         query, key, value = heads.unbind(0)
         if cache is not None:
@@ -49,8 +57,12 @@ class _Block(nn.Module):
         )
         merged = self.merge(attended.transpose(1, 2).flatten(2))
         states = states + dropout(merged, self.dropout, self.training)
-        fed = self.contract(gelu(self.expand(self.feed_norm(states))))
+        fed = self.contract(gelu(self.expand(_modulated(self.feed_norm(states), second))))
         return states + dropout(fed, self.dropout, self.training)
+
+
+def _modulated(states: Tensor, by: Tensor | None) -> Tensor:
+    return states if by is None else torch.addcmul(by[1], states, 1 + by[0])
 
 
 class Transformer(nn.Module):
@@ -59,7 +71,7 @@ class Transformer(nn.Module):
     def __init__(self, settings: TransformerSettings) -> None:
         super().__init__()
         self.settings = settings
-        self.blocks = nn.ModuleList(_Block(settings) for _ in range(settings.layers))
+        self.blocks = nn.ModuleList(Block(settings) for _ in range(settings.layers))
         self.norm = nn.LayerNorm(settings.width)
 
     def new_cache(self, batch: int, positions: int) -> KeyValueCache:

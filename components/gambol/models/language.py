@@ -14,14 +14,13 @@ from torch import Tensor
 from gambol.device import device_name
 from gambol.models.narrow import compute_in_float32
 from gambol.models.padding import padded
-from gambol.models.sampler import draw, uniform_noise
+from gambol.models.sampler import TOP_TOKENS, draw, uniform_noise
 from gambol.settings.language import LanguageSettings, LoraSettings
 from gambol.text.conversation import Conversation, Reply, Turn
 from gambol.text.hub import loading
 
 ADAPTER = "adapter.safetensors"
 _ROWS = 32
-_TOP_TOKENS = 30
 
 
 class LanguageModel:
@@ -81,6 +80,10 @@ class LanguageModel:
             taught += [False] * len(asked) + [True] * len(answered)
         return ids, taught
 
+    def opened(self, text: str) -> list[int]:
+        """The text's tokens after an end mark, so that the first is predicted too."""
+        return [self._end, *self._ids(text)]
+
     def replies(
         self,
         prompts: Sequence[Conversation | str],
@@ -130,7 +133,7 @@ class LanguageModel:
             text = self._text([*ids, token])
             return len(text) > len(so_far) and bool(grammar.fullmatch(text, partial=True))
 
-        for reach, count in ((_TOP_TOKENS, None if several else 1), (len(logits), 1)):
+        for reach, count in ((TOP_TOKENS, None if several else 1), (len(logits), 1)):
             likeliest = logits.topk(min(reach, len(logits))).indices.tolist()
             if options := list(islice(filter(fits, likeliest), count)):
                 return options

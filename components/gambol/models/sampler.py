@@ -6,6 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+TOP_TOKENS = 30
+"""How many of a language model's likeliest tokens are drawn from."""
+
 
 def uniform_noise(seeds: Sequence[int], steps: int) -> Tensor:
     """[B, steps] in (0, 1], a row from each seed."""

@@ -92,11 +92,17 @@ def features_to_joints(features: Floats, skeleton: Skeleton) -> Floats:
     return np.ascontiguousarray(joints.T * skeleton.unit_m, dtype=np.float32)
 
 
-def facing_yaw(pose: Floats, skeleton: Skeleton) -> float:
-    """The turn about +Y, in radians from +Z, that the hips and shoulders of [J, 3] face."""
-    right_hip, left_hip, right_shoulder, left_shoulder = pose[list(skeleton.facing_joints)]
+def facing_yaws(joints: Floats, skeleton: Skeleton) -> Floats:
+    """The turn about +Y, in radians from +Z, that the hips and shoulders of [..., J, 3] face."""
+    right_hip, left_hip, right_shoulder, left_shoulder = (
+        joints[..., joint, :] for joint in skeleton.facing_joints
+    )
     across = right_hip - left_hip + right_shoulder - left_shoulder
-    return float(np.arctan2(across[2], -across[0]))
+    return np.arctan2(across[..., 2], -across[..., 0])
+
+
+def facing_yaw(pose: Floats, skeleton: Skeleton) -> float:
+    return float(facing_yaws(pose, skeleton))
 
 
 def face_forward(joints: Floats, skeleton: Skeleton) -> Floats:

@@ -24,3 +24,6 @@ class FineTuneSettings(Section):
     replay: ReplaySettings
     vqvae: TuningSettings
     act: TuningSettings
+    ctmv: TuningSettings
+    mcre: TuningSettings
+    diffusion: TuningSettings

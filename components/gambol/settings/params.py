@@ -7,14 +7,22 @@ from pydantic import Field, field_validator
 
 from gambol.settings.act import ActSettings
 from gambol.settings.capture import CaptureSettings
+from gambol.settings.ctmv import CtmvSettings
+from gambol.settings.diffusion import DiffusionSettings
 from gambol.settings.embed import EmbedSettings
 from gambol.settings.evaluation import EvaluationSettings
 from gambol.settings.evaluator import EvaluatorSettings
+from gambol.settings.feedback import FeedbackSettings
 from gambol.settings.fine_tune import FineTuneSettings
 from gambol.settings.generator import GeneratorSettings
 from gambol.settings.ingest import RAW, IngestSettings, StarterSettings
+from gambol.settings.mcre import McreSettings
+from gambol.settings.sampling import SamplingSettings
 from gambol.settings.scene_texts import SceneTextSettings
 from gambol.settings.section import Section
+from gambol.settings.tasks import TaskSettings
+from gambol.settings.text_evaluation import TextEvaluationSettings
+from gambol.settings.text_generation import TextGenerationSettings
 from gambol.settings.think import ThinkSettings
 from gambol.settings.vqvae import VqvaeSettings
 
@@ -22,6 +30,8 @@ from gambol.settings.vqvae import VqvaeSettings
 class Systems(Section):
     act: bool
     think: bool
+    diffusion: bool
+    text: bool
 
 
 class Params(Section):
@@ -38,7 +48,19 @@ class Params(Section):
     act: ActSettings
     scene_texts: SceneTextSettings
     think: ThinkSettings
+    ctmv: CtmvSettings
+    mcre: McreSettings
+    diffusion: DiffusionSettings
+    sampling: SamplingSettings
+    feedback: FeedbackSettings
+    text_generation: TextGenerationSettings
     evaluation: EvaluationSettings
+    tasks: TaskSettings
+    evaluate_text: TextEvaluationSettings
+
+    @property
+    def needs_codes(self) -> bool:
+        return self.systems.act or bool(self.generators)
 
     @field_validator("generators")
     @classmethod

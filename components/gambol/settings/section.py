@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from gambol.errors import InputError
-from gambol.files import read_text
+from gambol.files import read_text, written_whole
 
 PARAMS = Path("params.yaml")
 
@@ -39,6 +39,13 @@ def read_params(path: Path = PARAMS) -> Any:
     if not isinstance(params, dict):
         raise InputError(f"{path} holds no settings. `gambol run --profile demo` writes them.")
     return params
+
+
+def write_yaml(path: Path, values: Any) -> None:
+    yaml = YAML()
+    yaml.indent(sequence=4, offset=2)
+    with written_whole(path) as draft:
+        yaml.dump(values, draft)
 
 
 def parse_section(kind: type[S], values: Any, *location: str) -> S:

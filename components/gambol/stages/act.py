@@ -1,9 +1,7 @@
 """Train Act."""
 
-from gambol.models.parts import read_part
 from gambol.models.taat.act import Act
 from gambol.settings.act import ActSettings
-from gambol.settings.fine_tune import TuningSettings
 from gambol.stages.stage import Stage, run_stage, system_is_on
 from gambol.stages.training import train
 
@@ -12,11 +10,8 @@ def run(stage: Stage) -> None:
     if not system_is_on("act"):
         stage.output("models/act")
         return
-    options = stage.settings(ActSettings, "act").model_dump()
-    if stage.base and stage.base.has("models/act"):
-        tuning = stage.settings(TuningSettings, "fine_tune", "act")
-        options = tuning.applied_to(read_part(stage.base.part("models/act"))["settings"])
-    train(stage, "act", Act, options)
+    settings = stage.training_settings(ActSettings, stage.base_part("models/act"))
+    train(stage, "act", Act, settings.model_dump())
 
 
 if __name__ == "__main__":

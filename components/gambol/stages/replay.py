@@ -17,18 +17,20 @@ _AT_ONCE = 256
 
 
 def replayed(base: Bundle, count: int) -> Iterator[tuple[Caption, Floats]]:
-    """What the base's Act makes of some of its own training captions."""
-    if "act" not in base.generators or not count:
+    """What the base makes of some of its own training captions."""
+    name = next((name for name in ("act", "diffusion") if name in base.generators), None)
+    if not (name and count):
         return
     known = base.captions()
     texts = [known[place] for place in np.random.default_rng(0).permutation(len(known))[:count]]
     encoder = TextEncoder(EmbedSettings(**base.text_encoder))
-    context = Context(base.part("models/act"), base.skeleton, encoder, base.part)
-    act, progress = import_generator(base.generators["act"])(context), Progress(len(texts), "clips")
+    context = Context(base.part(f"models/{name}"), base.skeleton, encoder, base.part)
+    model = import_generator(base.generators[name])(context)
+    progress = Progress(len(texts), "clips")
     requests = [Request(text, seed) for seed, text in enumerate(sorted(texts, key=len))]
     for start in range(0, len(requests), _AT_ONCE):
         batch = requests[start : start + _AT_ONCE]
-        for request, features in zip(batch, act.generate(batch), strict=True):
+        for request, features in zip(batch, model.generate(batch), strict=True):
             if len(features) >= MIN_FRAMES:
                 yield Caption(f"{REPLAYED}{request.seed}", request.text, "", None), features
         progress.advance(len(batch))

@@ -12,11 +12,13 @@ from typing import Any
 
 from gambol.bundle import Bundle
 from gambol.errors import InputError
-from gambol.files import folder_hash, value_hash, write_json, written_whole
+from gambol.files import folder_hash, read_json, value_hash, write_json, written_whole
 from gambol.fingerprints import fingerprint
+from gambol.settings.fine_tune import TuningSettings
 from gambol.settings.section import S, parse_section, read_params
 
 ARTIFACTS = Path("artifacts")
+CODES_WANTED = "codes_wanted.json"
 _CHECKPOINTS = Path(".gambol/checkpoints")
 
 
@@ -38,11 +40,21 @@ class Stage:
         self._read["base_bundle",] = folder = _value_at(("base_bundle",))
         return Bundle(Path(folder)) if folder else None
 
+    def base_part(self, name: str) -> Path | None:
+        return self.base.part(name) if self.base and self.base.has(name) else None
+
+    def training_settings(self, kind: type[S], base_part: Path | None) -> S:
+        """The stage's own section, or a base part's settings under the schedule of `fine_tune`."""
+        if base_part is None:
+            return self.settings(kind, self.name)
+        tuning = self.settings(TuningSettings, "fine_tune", self.name)
+        return kind(**tuning.applied_to(read_json(base_part / "part.json")["settings"]))
+
     def inherit(self, name: str) -> bool:
         """Make the base bundle's part the output of that name, if there is such a part."""
-        if not (self.base and self.base.has(name)):
+        if not (part := self.base_part(name)):
             return False
-        shutil.copytree(self.base.part(name), self.output(name), dirs_exist_ok=True)
+        shutil.copytree(part, self.output(name), dirs_exist_ok=True)
         logging.getLogger(__name__).info("Taken from the base bundle.")
         return True
 
@@ -52,19 +64,26 @@ class Stage:
         draft.mkdir()
         return draft
 
-    def training_output(self, name: str, *inputs: str) -> tuple[Path, Path]:
+    def training_output(self, name: str, *inputs: str, **others: str) -> tuple[Path, Path]:
         """An output that records what it is trained against, and the place for its checkpoint.
 
-        The checkpoint is outside the outputs, which DVC deletes before a run. Its name follows
-        from the settings read so far, the inputs and the code, so a stale one is never resumed.
+        `inputs` are artifacts, and `others` are hashes of what lies elsewhere.
         """
         folder = self.output(name)
-        hashes = {each: folder_hash(ARTIFACTS / each) for each in inputs}
+        hashes = {each: folder_hash(ARTIFACTS / each) for each in inputs} | others
         write_json(folder / "trained_against.json", hashes)
-        key = value_hash([list(self._read.values()), hashes, code_of(self.name)])
+        return folder, self.checkpoint(hashes)
+
+    def checkpoint(self, inputs: Any) -> Path:
+        """A place outside the outputs, which DVC deletes before a run.
+
+        Its name follows from the settings read so far, the inputs and the code, so a stale
+        checkpoint is never resumed.
+        """
+        key = value_hash([list(self._read.values()), inputs, code_of(self.name)])
         self._checkpoint = _CHECKPOINTS / f"{self.name}-{key}.ckpt"
         _CHECKPOINTS.mkdir(parents=True, exist_ok=True)
-        return folder, self._checkpoint
+        return self._checkpoint
 
     def finish(self) -> None:
         # DVC reads the settings after the stage, and would file this result under the new ones.

@@ -20,7 +20,7 @@ def context_for(folder: Path) -> Context:
 def train(stage: Stage, name: str, kind: type[Generator], options: Mapping[str, Any]) -> None:
     inputs = ("motions", "splits", "statistics", "annotate", "embed", "vqvae")
     part = f"models/{name}"
-    base = stage.base.part(part) if stage.base and stage.base.has(part) else None
+    base = stage.base_part(part)
     folder, checkpoint = stage.training_output(part, *inputs)
     context = replace(context_for(folder), base=base)
     kind.train(context, Corpus(ARTIFACTS, captions="annotate"), options, checkpoint)

@@ -1,22 +1,26 @@
 """Train TAAT's motion codes."""
 
-import torch
-
-from gambol.data.corpus import Corpus
-from gambol.models.taat.vqvae import Vqvae
-from gambol.models.taat.vqvae_job import VqvaeJob
-from gambol.settings.fine_tune import TuningSettings
+from gambol.files import read_json
 from gambol.settings.vqvae import VqvaeSettings
-from gambol.stages.stage import ARTIFACTS, Stage, run_stage
-from gambol.training.fit import fit
+from gambol.stages.stage import ARTIFACTS, CODES_WANTED, Stage, run_stage
 
 
 def run(stage: Stage) -> None:
-    corpus, settings = Corpus(ARTIFACTS), stage.settings(VqvaeSettings, "vqvae")
-    if stage.base:
-        tuning = stage.settings(TuningSettings, "fine_tune", "vqvae")
-        model = Vqvae.load(stage.base.part("vqvae")).train()
-        model.settings = VqvaeSettings(**tuning.applied_to(model.settings.model_dump()))
+    if (wanted := ARTIFACTS / "fingerprints" / CODES_WANTED).exists() and not read_json(wanted):
+        stage.output("vqvae")
+        return
+    import torch
+
+    from gambol.data.corpus import Corpus
+    from gambol.models.taat.vqvae import Vqvae
+    from gambol.models.taat.vqvae_job import VqvaeJob
+    from gambol.training.fit import fit
+
+    corpus, base = Corpus(ARTIFACTS), stage.base_part("vqvae")
+    settings = stage.training_settings(VqvaeSettings, base)
+    if base:
+        model = Vqvae.load(base).train()
+        model.settings = settings
         # The encoder stays as it is, so that the codes that Act knows keep their meaning.
         model.decoder.requires_grad_()
     else:

@@ -1,4 +1,4 @@
-"""A frozen pretrained text encoder: CLIP's text tower, or a BERT-like sentence model."""
+"""A frozen pretrained text encoder: CLIP's text tower, BART's encoder, or a BERT-like model."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,8 @@ _BATCH = 128
 class TextEncoder:
     """Maps each text to float16 [1 + tokens, width]: the sentence's vector, then each token's."""
 
-    def __init__(self, settings: EmbedSettings) -> None:
+    def __init__(self, settings: EmbedSettings, warns: bool = True) -> None:
+        """Unless it `warns`, a text's unread end goes unmentioned."""
         import transformers
 
         name = settings.model
@@ -34,7 +35,8 @@ class TextEncoder:
                 loader, config = transformers.CLIPTextModelWithProjection, config.text_config
             model = loader.from_pretrained(name, **source, config=config, dtype="float32")
             self._tokeniser = transformers.AutoTokenizer.from_pretrained(name, **source)
-        self._model = model.eval().to(device_name())
+        model = model.get_encoder() if getattr(config, "is_encoder_decoder", False) else model
+        self._model, self._warns = model.eval().to(device_name()), warns
         self.settings = settings.model_copy(update={"revision": source["revision"]})
 
     def __call__(self, texts: Sequence[str]) -> list[Floats]:
@@ -54,7 +56,7 @@ class TextEncoder:
             texts, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
         )
         for text, encoding in zip(texts, tokens.encodings, strict=True):
-            if encoding.overflowing:
+            if encoding.overflowing and self._warns:
                 unread = text[max(end for _, end in encoding.offsets) :].strip()
                 log.warning("Only %d tokens of a text are read. Cut: %.80r", _MAX_TOKENS, unread)
         present = tokens["attention_mask"].to(self._model.device)

@@ -1,20 +1,25 @@
 """Changing params.yaml: a profile first, then data, systems and single settings."""
 
-import io
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from gambol.bundle import Bundle
 from gambol.data.layout import dataset_entries
+from gambol.data.texts import read_corpus_file, write_texts
 from gambol.errors import InputError
-from gambol.files import written_whole
+from gambol.files import value_hash
 from gambol.settings.ingest import RAW, STARTER
 from gambol.settings.params import Params, Systems
-from gambol.settings.section import PARAMS, parse_section, parse_yaml, read_params, unknown_setting
+from gambol.settings.section import (
+    PARAMS,
+    parse_section,
+    parse_yaml,
+    read_params,
+    unknown_setting,
+    write_yaml,
+)
 from gambol.workspace.raw_data import bring, place_for
 from gambol.workspace.workspace import Workspace
 
@@ -26,6 +31,7 @@ def configure(
     systems: str | None = None,
     assignments: Sequence[str] = (),
     base_bundle: Path | None = None,
+    text_corpus: Path | None = None,
 ) -> Params:
     """Nothing is written or copied until all of it has been checked."""
     path = workspace.root / PARAMS
@@ -37,9 +43,12 @@ def configure(
     if base_bundle:
         values["base_bundle"] = base and f"{RAW}/base-{base.name}"
         if base and systems is None:
-            values["systems"] = {"act": True, "think": base.has("think")}
+            values["systems"] = {name: base.has_system(name) for name in Systems.model_fields}
     if systems is not None:
         values["systems"] = _systems(systems)
+    if texts := text_corpus and read_corpus_file(text_corpus):
+        _assign(values, "text_generation.corpus", f"{RAW}/text-{value_hash(texts)}")
+        _assign(values, "systems.text", True)
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         if not equals:
@@ -57,10 +66,9 @@ def configure(
         bring(data, workspace.root / place_for(workspace, data))
     if params.ingest.data != STARTER:
         dataset_entries(workspace.root / params.ingest.data)
-    content = io.BytesIO()
-    YAML().dump(values, content)
-    with written_whole(path) as draft:
-        draft.write_bytes(content.getvalue())
+    if texts:
+        write_texts(workspace.root / params.text_generation.corpus, texts)
+    write_yaml(path, values)
     return params
 
 

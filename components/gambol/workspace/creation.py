@@ -10,6 +10,8 @@ from gambol.errors import InputError
 from gambol.workspace.workspace import Workspace
 
 _PACKAGE = Path(__file__).parents[1]
+# A wheel carries the YAML files; an editable install reads the checkout's.
+TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").exists() else _PACKAGE.parents[1]
 _IGNORED = ("__pycache__/", "/.gambol/", "/artifacts/", "/bundles/", "/data/raw/")
 
 
@@ -17,15 +19,14 @@ def create_workspace(root: Path) -> Workspace:
     """Add what `root` lacks of a workspace. Files that are there stay as they are."""
     if shutil.which("git") is None:
         raise InputError("A workspace is a git repository, and git is not installed. Install it.")
-    # A wheel carries the YAML files; an editable install reads the checkout's.
-    source = _PACKAGE / "template" if (_PACKAGE / "template").exists() else _PACKAGE.parents[1]
-    copied = [source / "dvc.yaml", *sorted(source.glob("profiles/*.yaml"))]
-    contents = {path.relative_to(source).as_posix(): path.read_bytes() for path in copied}
+    copied = [TEMPLATE / "dvc.yaml", *sorted(TEMPLATE.glob("profiles/*.yaml"))]
+    contents = {path.relative_to(TEMPLATE).as_posix(): path.read_bytes() for path in copied}
     contents |= {
         "params.yaml": contents["profiles/demo.yaml"],
         ".gitignore": "".join(f"{pattern}\n" for pattern in _IGNORED).encode(),
         ".dvcignore": b"__pycache__/\n",
         "data/ratings/.gitkeep": b"",
+        "data/feedback/.gitkeep": b"",
         "data/evaluator/.gitignore": b"*\n!.gitignore\n",
     }
     for name, content in contents.items():

@@ -8,9 +8,10 @@ from torch import Tensor
 from torch.nn.functional import smooth_l1_loss
 
 from gambol.errors import InputError
+from gambol.models.joint_error import joint_errors_m
 from gambol.models.taat.vqvae import Vqvae
 from gambol.motion.features import feature_blocks
-from gambol.motion.skeleton import Floats, Skeleton
+from gambol.motion.skeleton import Floats
 from gambol.training.job import Batch, Job
 
 
@@ -52,25 +53,6 @@ class VqvaeJob(Job):
         if settings.joint_weight:
             pose = slice(positions.stop)
             raw = output[..., pose] * model.std[pose] + model.mean[pose]
-            error_m = joint_error_m(raw, batch["features"][..., pose], model.skeleton)
+            error_m = joint_errors_m(raw, batch["features"][..., pose], model.skeleton).mean()
             loss = loss + settings.joint_weight * error_m
         return loss
-
-
-def joint_error_m(output: Tensor, target: Tensor, skeleton: Skeleton) -> Tensor:
-    """Mean distance between the root-relative joints of two raw [B, T, D] batches.
-
-    Errors in turning speed add up into the heading, which no loss on single rows can see.
-    """
-    blocks = feature_blocks(skeleton)
-    slip = (output - target)[..., blocks["half_turn"]]
-    drift = -2 * (slip.cumsum(1) - slip)
-    x, y, z = output[..., blocks["positions"]].unflatten(-1, (-1, 3)).unbind(-1)
-    true_x, true_y, true_z = target[..., blocks["positions"]].unflatten(-1, (-1, 3)).unbind(-1)
-    cos, sin = drift.cos(), drift.sin()
-    squares = (
-        (cos * x + sin * z - true_x).square()
-        + (y - true_y - (output - target)[..., blocks["root_height"]]).square()
-        + (cos * z - sin * x - true_z).square()
-    )
-    return (squares * skeleton.unit_m**2 + 1e-10).sqrt().mean()

@@ -1,0 +1,1 @@
+"""UniTMGE: one latent diffusion model that generates, captions, completes and edits."""

@@ -1,0 +1,169 @@
+"""The skip-connected denoiser, its noise levels, and sampling from it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from gambol.models.attention import sinusoids
+from gambol.models.padding import padded
+from gambol.models.parts import load_weights, read_part, save_part
+from gambol.models.unitmge.motion_vae import overlaid
+from gambol.models.unitmge.skip_transformer import SkipTransformer, behind, zeroed
+from gambol.motion.skeleton import Floats
+from gambol.settings.diffusion import DenoiserSettings
+
+Guide = Sequence[tuple[Floats, float]]
+"""Conditions with weights that add up to 1. The vector of zeros stands for no condition."""
+
+# Levels lie closer towards the end, where each one changes the ratio of signal to noise most.
+_SPACING_POWER = 1.5
+
+
+class Sizes(NamedTuple):
+    shared: int
+    latent: int
+    condition: int
+    clues: int
+    """The width of a token of clues. Unconditional text has none."""
+
+
+class Frames(NamedTuple):
+    """What is told of a batch's frames."""
+
+    clues: Tensor
+    """[B, N, clue width]."""
+    present: Tensor
+
+
+class Denoiser(nn.Module):
+    mean: Tensor
+    spread: Tensor
+    signal: Tensor
+    level_codes: Tensor
+
+    def __init__(self, settings: DenoiserSettings, sizes: Sizes) -> None:
+        super().__init__()
+        self.settings, self.sizes, width = settings, sizes, settings.width
+        # The last row is for every token of the timeline.
+        self.register_buffer("mean", torch.zeros(sizes.shared + 1, sizes.latent))
+        self.register_buffer("spread", torch.ones(sizes.shared + 1, 1))
+        signal = (1 - torch.linspace(*settings.noise_range, settings.levels)).cumprod(0)
+        self.register_buffer("signal", signal, persistent=False)
+        self.register_buffer("level_codes", sinusoids(settings.levels, width), persistent=False)
+        self.read_latent = nn.Linear(sizes.latent, width)
+        self.read_clues = nn.Linear(sizes.clues, width) if sizes.clues else None
+        self.read_condition = nn.Sequential(
+            nn.Linear(sizes.condition + width, 2 * width), nn.SiLU(), nn.Linear(2 * width, width)
+        )
+        self.modulate = zeroed(nn.Linear(width, 4 * width + 2 * sizes.latent))
+        self.layer_gains = nn.Parameter(torch.ones(settings.layers, 2, 2, 1, 1, width))
+        self.transformer = SkipTransformer(settings, settings.layers, local=bool(sizes.clues))
+        self.head = zeroed(nn.Linear(width, sizes.latent))
+
+    def fit_scale(self, latents: Sequence[Floats]) -> None:
+        shared = self.sizes.shared
+        rows = [np.array([each[n] for each in latents]) for n in range(shared)]
+        rows += [np.concatenate([each[shared:] for each in latents])] * (len(latents[0]) > shared)
+        for number, values in enumerate(map(torch.from_numpy, rows)):
+            self.mean[number] = values.mean(0)
+            deviation = (values - values.mean(0)).square().mean().sqrt().clamp(min=1e-4)
+            self.spread[number] = deviation / self.settings.latent_scale
+
+    def scaled(self, latents: Tensor) -> Tensor:
+        rows = self._rows(latents)
+        return (latents - self.mean[rows]) / self.spread[rows]
+
+    def unscaled(self, scaled: Tensor) -> Tensor:
+        rows = self._rows(scaled)
+        return scaled * self.spread[rows] + self.mean[rows]
+
+    def noised(self, clean: Tensor, noise: Tensor, levels: Tensor) -> Tensor:
+        signal = self.signal[levels][:, None, None]
+        return signal.sqrt() * clean + (1 - signal).sqrt() * noise
+
+    def target(self, clean: Tensor, noisy: Tensor, levels: Tensor) -> Tensor:
+        """The prediction that leads from `noisy` to `clean`."""
+        signal = self.signal[levels][:, None, None]
+        if self.settings.prediction == "epsilon":
+            return (noisy - signal.sqrt() * clean) / (1 - signal).sqrt()
+        return (signal.sqrt() * noisy - clean) / (1 - signal).sqrt()
+
+    def forward(
+        self, noisy: Tensor, levels: Tensor, conditions: Tensor, frames: Frames | None = None
+    ) -> Tensor:
+        """[B, N, latent width] to the same shape."""
+        shared, width = self.sizes.shared, self.settings.width
+        told = torch.cat([self.sizes.condition**0.5 * conditions, self.level_codes[levels]], -1)
+        told = self.read_condition(told)[:, None]
+        modulation, gains = self.modulate(told).tensor_split([4 * width], -1)
+        modulation = modulation.unflatten(-1, (2, 2, width)).permute(2, 3, 0, 1, 4)
+        states, present = self.read_latent(noisy), torch.ones_like(noisy[..., 0], dtype=torch.bool)
+        if frames and self.read_clues:
+            states = overlaid(states, self.read_clues(frames.clues), shared)
+            present = behind(shared, frames.present)
+        states = self.transformer(states + told, present, self.layer_gains * modulation)
+        head_gain, input_gain = gains.chunk(2, -1)
+        return (1 + head_gain) * self.head(states[:, : noisy.shape[1]]) + input_gain * noisy
+
+    @torch.no_grad()
+    def sample(
+        self,
+        seeds: Sequence[int],
+        starts: Sequence[Floats],
+        guides: Sequence[Guide],
+        steps: int,
+        frames: Frames | None = None,
+        noise_share: float = 1,
+    ) -> Tensor:
+        """[B, N, latent width] latents, each of which follows from its own seed.
+
+        Args:
+            starts: Latents to begin from. With all of the noise, only their shapes count.
+            noise_share: The share of the levels that they are noised to.
+        """
+        from diffusers import DPMSolverMultistepScheduler
+
+        settings, device = self.settings, self.mean.device
+        scheduler: Any = DPMSolverMultistepScheduler(
+            settings.levels, *settings.noise_range, prediction_type=settings.prediction
+        )
+        shares = noise_share * (1 - np.arange(steps) / steps) ** _SPACING_POWER
+        levels = np.unique((shares * (settings.levels - 1)).round().astype(int))[::-1]
+        scheduler.set_timesteps(timesteps=levels.tolist())
+        noises = [
+            np.random.default_rng(seed).standard_normal(start.shape, np.float32)
+            for seed, start in zip(seeds, starts, strict=True)
+        ]
+        latents = padded(noises)[0].to(device)
+        if noise_share < 1:
+            clean = self.scaled(padded(starts)[0].to(device))
+            latents = self.noised(clean, latents, scheduler.timesteps[:1].to(device))
+        readings = [(n, c, w) for n, guide in enumerate(guides) for c, w in guide if w]
+        rows, conditions, weights = (
+            torch.from_numpy(np.array(column, kind)).to(device)
+            for column, kind in zip(zip(*readings, strict=True), ("i8", "f4", "f4"), strict=True)
+        )
+        frames = frames and Frames(*(each[rows] for each in frames))
+        for level in scheduler.timesteps:
+            each = self(latents[rows], level.to(device).expand(len(rows)), conditions, frames)
+            guided = torch.zeros_like(latents).index_add_(0, rows, weights[:, None, None] * each)
+            latents = scheduler.step(guided, level, latents).prev_sample
+        return self.unscaled(latents)
+
+    def _rows(self, latents: Tensor) -> Tensor:
+        return torch.arange(latents.shape[1]).clamp(max=self.sizes.shared)
+
+    def save(self, folder: Path, **about: Any) -> None:
+        save_part(
+            folder, self, settings=self.settings.model_dump(), sizes=self.sizes._asdict(), **about
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> "Denoiser":
+        part = read_part(folder)
+        settings = {key: part["settings"][key] for key in DenoiserSettings.model_fields}
+        return load_weights(folder, cls(DenoiserSettings(**settings), Sizes(**part["sizes"])))

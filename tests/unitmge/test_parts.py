@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+import torch
+from diffusers import DDPMScheduler
+from torch.distributions import Normal, kl_divergence
+
+from corpora import profile, tiny, word_states, write_language_model
+from gambol.models.unitmge.clips import clues, training_clips
+from gambol.models.unitmge.denoiser import Denoiser, Sizes
+from gambol.models.unitmge.gaussian import Gaussian
+from gambol.models.unitmge.mcre_job import margin_loss
+from gambol.models.unitmge.motion_vae import MotionVae
+from gambol.models.unitmge.painter import Painter, piece_spans
+from gambol.models.unitmge.text_decoder import TextDecoder
+from gambol.models.unitmge.writer import Writer
+from gambol.models.unitmge.writer_job import train_writer
+from gambol.motion.features import face_forward, features_to_joints
+from gambol.motion.poses import joints_to_poses
+from gambol.motion.skeleton import HUMANML3D
+from motion.clips import walk
+
+
+def test_the_divergences_are_torchs():
+    torch.manual_seed(0)
+    first, second = (Gaussian(*torch.randn(2, 5)) for _ in range(2))
+    p, q = (Normal(each.mean, (each.log_variance / 2).exp()) for each in (first, second))
+    torch.testing.assert_close(first.divergence(second), kl_divergence(p, q))
+    torch.testing.assert_close(first.divergence(), kl_divergence(p, Normal(0, 1)))
+
+
+def test_the_margin_loss_by_hand():
+    cosines = torch.tensor([[0.9, 0.5, 0.1], [0.0, 0.6, 0.4], [-1.0, 0.2, 0.3]])
+    assert margin_loss(cosines, 0.2).item() == pytest.approx(
+        (0.1 + 0.4 + 0.7 + 0.3 / 2 + 0.2 / 2) / 3
+    )
+
+
+@pytest.mark.parametrize("prediction", ["epsilon", "v_prediction"])
+def test_noise_and_targets_are_those_of_diffusers_with_the_papers_betas(prediction):
+    model = Denoiser(tiny("diffusion", prediction=prediction), Sizes(2, 4, 3, 0))
+    theirs, levels = DDPMScheduler(1000, 0.0004, 0.012), torch.tensor([0, 400, 999])
+    clean, noise = torch.randn(2, 3, 2, 4, generator=torch.Generator().manual_seed(0))
+    noisy = model.noised(clean, noise, levels)
+    torch.testing.assert_close(noisy, theirs.add_noise(clean, noise, levels))
+    wanted = noise if prediction == "epsilon" else theirs.get_velocity(clean, noise, levels)
+    torch.testing.assert_close(model.target(clean, noisy, levels), wanted, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("prediction", ["epsilon", "v_prediction"])
+def test_sampling_with_an_exact_denoiser_gives_the_guided_gaussian(prediction):
+    class Exact(Denoiser):
+        """For data with a deviation of 0.5 about the condition's value."""
+
+        def forward(self, noisy, levels, conditions, frames=None):
+            signal, mean = self.signal[levels][:, None, None], conditions[:, None]
+            gain = 0.25 * signal.sqrt() / (0.25 * signal + 1 - signal)
+            return self.target(mean + gain * (noisy - signal.sqrt() * mean), noisy, levels)
+
+    model = Exact(tiny("diffusion", prediction=prediction), Sizes(1, 4000, 1, 0))
+    guide = [(np.array([0.5]), 3), (np.zeros(1), -2)]
+    latents = model.sample([0], [np.empty((1, 4000))], [guide], steps=20)
+    assert (latents.mean().item(), latents.std().item()) == pytest.approx((1.5, 0.5), abs=0.06)
+
+
+def test_clues_tell_nothing_of_hidden_frames():
+    joints = walk().joints
+    other = joints.copy()
+    other[20:50] = np.random.default_rng(0).normal(size=(30, 22, 3))
+    told = [clues(joints_to_poses(each, HUMANML3D), 20, 50) for each in (joints, other)]
+    np.testing.assert_allclose(*told, atol=1e-6)
+    assert told[0][19, 3] == pytest.approx(joints[19, 0, 1])
+
+
+def test_an_untrained_timeline_already_holds_the_motion(corpus):
+    torch.manual_seed(0)
+    vae = MotionVae(tiny("ctmv", latent_width=48), corpus.skeleton)
+    vae.fit(training_clips(corpus))
+    features = corpus.samples("train")[0].features
+    (joints,) = Painter(vae.requires_grad_(False), None, 1).reconstruct([features])
+    gaps = joints - face_forward(features_to_joints(features, HUMANML3D), HUMANML3D)
+    assert np.linalg.norm(gaps - gaps[:, :1], axis=-1).mean() < 0.02
+
+
+@pytest.mark.parametrize(("start", "stop", "total"), [(0, 200, 200), (0, 201, 201), (9, 999, 1200)])
+def test_pieces_cover_the_span_and_leave_room_for_context(start, stop, total):
+    spans = piece_spans(start, stop, total)
+    assert [frame for span in spans for frame in range(*span)] == list(range(start, stop))
+    assert len(spans) == 1 or max(b - a for a, b in spans) <= 168
+
+
+@pytest.mark.parametrize("kind", ["bart", "gpt2"])
+def test_a_pretrained_decoders_loss_is_its_own_and_it_is_never_saved(kind, tmp_path):
+    settings = tiny("text_generation.vae", text_model=write_language_model(tmp_path, kind))
+    words, vectors = TextDecoder(settings, tmp_path), torch.randn(2, 3, 32)
+    ids, (network,) = words.ids(["a dog", "the rain falls"]), words._held
+    labels = ids.where(ids >= 0, -100)
+    if kind == "bart":
+        expected = network(encoder_outputs=(vectors,), labels=labels).loss
+    else:
+        read = torch.cat([vectors, network.get_input_embeddings()(ids.clamp(min=0))], 1)
+        expected = network(
+            inputs_embeds=read, labels=torch.cat([torch.full((2, 3), -100), labels], 1)
+        ).loss
+    torch.testing.assert_close(words.loss(vectors, ids), expected)
+    assert not words.state_dict()
+
+
+def test_the_writer_learns_a_corpus_and_each_text_follows_from_its_seed(tmp_path):
+    texts = [f"the {who} {does}." for who in ("dog", "cat") for does in ("barks", "sleeps")]
+    settings = profile().text_generation.model_copy(
+        update={
+            "vae": tiny("text_generation.vae", width=32, layers=1, steps=70, learning_rate=0.02),
+            "denoiser": tiny("text_generation.denoiser", steps=20),
+        }
+    )
+    train_writer(tmp_path, settings, texts, word_states, tmp_path / "vae.ckpt")
+    writer = Writer(tmp_path)
+    written = list(writer.write(range(20)))
+    assert sum(text in texts for text in written) >= 16
+    assert len(set(written)) >= 3
+    assert list(writer.write([13])) == written[13:14]
