@@ -1,6 +1,7 @@
 """Running a job: devices, progress, checkpoints and a clean stop."""
 
 import logging
+import os
 import signal
 import time
 import warnings
@@ -10,8 +11,10 @@ from typing import Any
 import lightning
 import numpy as np
 from lightning.pytorch import Callback, LightningModule, Trainer
+from torch import distributed
 
 from gambol.device import device_name
+from gambol.errors import InputError
 from gambol.progress import Progress
 from gambol.training.job import Job
 
@@ -26,13 +29,25 @@ def fit(job: Job, checkpoint: Path) -> list[dict[str, float]]:
     """Train, from `checkpoint` if it exists, and return the loss curve.
 
     On SIGINT or SIGTERM it saves the checkpoint, and exits with 128 plus the signal's number.
+    Processes that a launcher such as torchrun started train together, under DDP.
     """
     for name in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
     curve, keeper = _Curve(), _Checkpoints(checkpoint)
+    # Lightning unsets WORLD_SIZE after a job, but leaves the process group for the next one.
+    joined = distributed.is_initialized()
+    ranks = distributed.get_world_size() if joined else int(os.environ.get("WORLD_SIZE", 1))
+    devices = int(os.environ.get("LOCAL_WORLD_SIZE", ranks))
+    if job.schedule.batch_size % ranks:
+        raise InputError(
+            f"batch_size is {job.schedule.batch_size}, which {ranks} processes cannot share. "
+            f"Make it a multiple of {ranks}."
+        )
     trainer = lightning.Trainer(
         accelerator=device_name(),
-        devices=1,
+        devices=devices,
+        num_nodes=ranks // devices,
+        strategy="ddp_find_unused_parameters_true" if ranks > 1 else "auto",
         max_steps=job.schedule.steps,
         max_epochs=-1,
         callbacks=[curve, keeper],
@@ -93,13 +108,18 @@ class _Checkpoints(Callback):
         self.stop_signal = number
 
     def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
-        stopping = bool(self.stop_signal)
-        due = time.monotonic() - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS
+        # All ranks save and stop together, whichever of them was asked to.
+        overdue = time.monotonic() - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS
+        due, stopping = (
+            trainer.strategy.reduce_boolean_decision(wish, all=False)
+            for wish in (overdue, bool(self.stop_signal))
+        )
         if stopping or due or trainer.global_step == trainer.max_steps:
             draft = self._path.with_suffix(".partial")
             trainer.save_checkpoint(draft, weights_only=False)
-            draft.replace(self._path)
+            if trainer.is_global_zero:
+                draft.replace(self._path)
             self._saved_at = time.monotonic()
         if stopping:
             log.warning("Stopped at step %d. The next run resumes there.", trainer.global_step)
-            raise SystemExit(128 + self.stop_signal)
+            raise SystemExit(128 + (self.stop_signal or signal.SIGTERM))

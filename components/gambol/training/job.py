@@ -50,7 +50,7 @@ class Job(lightning.LightningModule):
         entropy = [self.schedule.seed, self.global_step, 2, self.global_rank]
         torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
         for group in self.trainer.optimizers[0].param_groups:
-            group["lr"] = self.schedule.learning_rate_at(self.global_step)
+            group["lr"] = self.schedule.learning_rate_at(self.global_step) * group.get("share", 1)
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         loss = self.loss(batch)

@@ -1,0 +1,115 @@
+"""The reports on a workspace's simulated body."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gambol.evaluation.benchmark import Benchmark, generated_by
+from gambol.evaluation.tracking import summary
+from gambol.evaluation.tracking_benchmark import Row, TrackingBenchmark
+from gambol.files import value_hash
+from gambol.models.generator import Generator, Request
+from gambol.models.moconvq.generator import Moconvq
+from gambol.motion.motion import Motion
+from gambol.motion.skeleton import Floats
+from gambol.physics.references import References
+from gambol.progress import Progress
+from gambol.settings.evaluate_physics import EvaluatePhysicsSettings
+from gambol.settings.evaluation import EvaluationSettings
+
+Report = dict[str, Any]
+T = TypeVar("T")
+
+
+class PhysicsReports:
+    def __init__(
+        self,
+        artifacts: Path,
+        model: Moconvq,
+        evaluation: EvaluationSettings,
+        settings: EvaluatePhysicsSettings,
+    ) -> None:
+        self._model, self._evaluation, self._settings = model, evaluation, settings
+        self._benchmark = Benchmark(artifacts, evaluation)
+        self._corpus = self._benchmark.protocol.corpus
+        self._references = References(artifacts / "retarget")
+
+    def tracking(self) -> dict[str, Report]:
+        """On the split's flat-ground clips, with assistance and without."""
+        corpus, split = self._corpus, self._evaluation.split
+        clips = self._some([clip for clip in corpus.splits[split] if clip in self._references])
+        if not clips:
+            return {"tracking": self._no_flat_ground()}
+        benchmark = self._tracking_of(clips, [corpus.motions[clip] for clip in clips])
+        most = self._model.tracker.controller.codec.settings.codebooks
+        depths = sorted({min(depth, most) for depth in (*self._settings.codebooks, most)})
+        reports, progress = {}, Progress(2 * len(depths), "runs")
+        for name, assist in (("tracking", True), ("tracking_unassisted", False)):
+            rows = {"plain_pd": benchmark.simulated(assist, most, plain=True)}
+            for depth in depths:
+                rows[f"codebooks_{depth}"] = benchmark.simulated(assist, depth)
+                progress.advance()
+            if assist:
+                rows[f"codebooks_{most}"] |= benchmark.foresight(most)
+                rows["kinematic"] = benchmark.kinematic()
+            how = "with" if assist else "without"
+            reports[name] = self._report(clips, rows, f"Flat-ground clips, {how} assistance.")
+        return reports
+
+    def simulated(self, name: str, generator: Generator) -> Report:
+        """A generator's motion for the captions of flat-ground clips, before the body and after it."""
+        if refusal := self._benchmark.refusal:
+            return {"notes": [refusal], "scores": {}}
+        drawn = self._benchmark.protocol.draw(0)
+        places = self._some([n for n, c in enumerate(drawn.captions) if c.clip in self._references])
+        if not places:
+            return self._no_flat_ground()
+        clips = [drawn.captions[place].clip for place in places]
+        made = generated_by(generator)([drawn.requests[place] for place in places])
+        benchmark = self._tracking_of(clips, made)
+        rows = {
+            name: benchmark.kinematic(),
+            f"{name}_grounded": benchmark.kinematic(grounded=True),
+            f"{name}_simulated": benchmark.simulated(assist=True),
+        }
+        return self._report(clips, rows, "Captions of flat-ground clips, with assistance.")
+
+    def from_text(self) -> Report:
+        """The usual scores. A body that falls is scored as it lies."""
+        outcomes: list[tuple[str, bool]] = []
+
+        def source(requests: Sequence[Request]) -> list[Floats]:
+            guides = self._model.guides([Request(r.text, r.seed) for r in requests])
+            performances = self._model.tracker.perform(guides)
+            outcomes.extend(
+                (r.text, p.succeeded) for r, p in zip(requests, performances, strict=True)
+            )
+            return [performances.pop(0).motion.features() for _ in requests]
+
+        report = self._benchmark.score("physics", source, passes=self._settings.passes)
+        if outcomes:
+            texts, measures = (
+                [text for text, _ in outcomes],
+                [{"success": (float(ok), 1.0)} for _, ok in outcomes],
+            )
+            report["scores"]["physics"] |= summary(texts, measures, self._evaluation.seed)
+        return report
+
+    def _no_flat_ground(self) -> Report:
+        note = f"Nothing is scored: the {self._evaluation.split} split has no flat-ground clip."
+        return {"notes": [note], "scores": {}}
+
+    def _some(self, items: Sequence[T]) -> Sequence[T]:
+        """No more than `clips` of them, evenly spaced."""
+        count = min(len(items), self._settings.clips or len(items))
+        return [items[n * len(items) // count] for n in range(count)]
+
+    def _tracking_of(self, clips: Sequence[str], features: Sequence[Floats]) -> TrackingBenchmark:
+        motions = [Motion.from_features(each, self._corpus.skeleton) for each in features]
+        return TrackingBenchmark(self._model.tracker, clips, motions, self._evaluation.seed)
+
+    def _report(self, clips: Sequence[str], rows: dict[str, Row], about: str) -> Report:
+        notes = [f"{about} A failed attempt is measured up to its failure."]
+        notes += ["The data is synthetic."] * self._corpus.motions.synthetic
+        split = {"name": self._evaluation.split, "hash": value_hash(clips), "samples": len(clips)}
+        return {"split": split, "notes": notes, "scores": rows}

@@ -1,0 +1,1 @@
+"""MoConVQ: motion codes that drive a simulated body."""

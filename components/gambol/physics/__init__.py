@@ -1,0 +1,1 @@
+"""A simulated body, and motion made fit for it. It loads no torch."""
