@@ -219,11 +219,12 @@ diffusion:
   decay_from: 0.3
   final_learning_rate: 0.0
 sampling:
-  steps: 10
-  guidance: 3.0
-  side_guidance: 3.0
-  edit_guidance: 3.0
-  edit_noise: 0.8
+  steps: 8
+  guidance: 2.5
+  side_guidance: 6.0
+  completion_temperature: 0.75
+  edit_guidance: 4.0
+  edit_noise: 0.9
   captions_from: encoder
   beams: 4
 feedback:

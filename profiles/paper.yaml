@@ -222,6 +222,7 @@ sampling:
   steps: 50
   guidance: 7.5
   side_guidance: 0.0
+  completion_temperature: 1.0
   edit_guidance: 0.0
   edit_noise: 1.0
   captions_from: denoiser

@@ -2,19 +2,22 @@ import numpy as np
 import pytest
 import torch
 from diffusers import DDPMScheduler
+from scipy.integrate import quad
 from torch.distributions import Normal, kl_divergence
 
 from corpora import profile, tiny, word_states, write_language_model
-from gambol.models.unitmge.clips import clues, training_clips
+from gambol.models.unitmge.clips import clues, in_tokens, training_clips
 from gambol.models.unitmge.denoiser import Denoiser, Sizes
 from gambol.models.unitmge.gaussian import Gaussian
 from gambol.models.unitmge.mcre_job import margin_loss
 from gambol.models.unitmge.motion_vae import MotionVae
 from gambol.models.unitmge.painter import Painter, piece_spans
+from gambol.models.unitmge.sampling import Guided, carry, noise_for, sample
+from gambol.models.unitmge.steering import course_correction
 from gambol.models.unitmge.text_decoder import TextDecoder
 from gambol.models.unitmge.writer import Writer
 from gambol.models.unitmge.writer_job import train_writer
-from gambol.motion.features import face_forward, features_to_joints
+from gambol.motion.features import face_forward, facing_yaw, features_to_joints
 from gambol.motion.poses import joints_to_poses
 from gambol.motion.skeleton import HUMANML3D
 from motion.clips import walk
@@ -44,22 +47,36 @@ def test_noise_and_targets_are_those_of_diffusers_with_the_papers_betas(predicti
     torch.testing.assert_close(noisy, theirs.add_noise(clean, noise, levels))
     wanted = noise if prediction == "epsilon" else theirs.get_velocity(clean, noise, levels)
     torch.testing.assert_close(model.target(clean, noisy, levels), wanted, atol=1e-4, rtol=0)
+    torch.testing.assert_close(model.estimate(wanted, noisy, levels), clean, atol=1e-4, rtol=0)
+
+
+class Exact(Denoiser):
+    """For data with a deviation of 0.5 about the condition's value."""
+
+    def forward(self, noisy, levels, conditions, frames=None):
+        signal, mean = self.signal[levels][:, None, None], conditions[:, None]
+        gain = 0.25 * signal.sqrt() / (0.25 * signal + 1 - signal)
+        return self.target(mean + gain * (noisy - signal.sqrt() * mean), noisy, levels)
 
 
 @pytest.mark.parametrize("prediction", ["epsilon", "v_prediction"])
 def test_sampling_with_an_exact_denoiser_gives_the_guided_gaussian(prediction):
-    class Exact(Denoiser):
-        """For data with a deviation of 0.5 about the condition's value."""
-
-        def forward(self, noisy, levels, conditions, frames=None):
-            signal, mean = self.signal[levels][:, None, None], conditions[:, None]
-            gain = 0.25 * signal.sqrt() / (0.25 * signal + 1 - signal)
-            return self.target(mean + gain * (noisy - signal.sqrt() * mean), noisy, levels)
-
     model = Exact(tiny("diffusion", prediction=prediction), Sizes(1, 4000, 1, 0))
-    guide = [(np.array([0.5]), 3), (np.zeros(1), -2)]
-    latents = model.sample([0], [np.empty((1, 4000))], [guide], steps=20)
+    guided = Guided(model, [[(np.array([0.5]), 3), (np.zeros(1), -2)]], None)
+    latents = sample(guided, noise_for(model, [0], [1]), steps=20)
     assert (latents.mean().item(), latents.std().item()) == pytest.approx((1.5, 0.5), abs=0.06)
+
+
+def test_carrying_shifts_a_latent_to_the_new_condition_and_keeps_its_pattern():
+    model = Exact(tiny("diffusion"), Sizes(1, 4000, 1, 0))
+    before, after = (Guided(model, [[(np.array([mean]), 1)]], None) for mean in (0, 1))
+    source, noise = 0.5 * noise_for(model, [0], [1]), noise_for(model, [1], [1])
+    carried = carry(source, before, after, noise, 0.9, steps=200)
+    # Solved by hand: at noisiness t, the gap to the new mean closes at this rate.
+    start = 1 / (1 + (model.signal[899] / (1 - model.signal[899])).sqrt().item())
+    closed = quad(lambda t: t / (t**2 + 0.25 * (1 - t) ** 2), 0, start)[0]
+    assert carried.mean().item() == pytest.approx(1 - np.exp(-closed), abs=0.03)
+    assert np.corrcoef(source.ravel(), carried.ravel())[0, 1] > 0.8
 
 
 def test_clues_tell_nothing_of_hidden_frames():
@@ -79,6 +96,21 @@ def test_an_untrained_timeline_already_holds_the_motion(corpus):
     (joints,) = Painter(vae.requires_grad_(False), None, 1).reconstruct([features])
     gaps = joints - face_forward(features_to_joints(features, HUMANML3D), HUMANML3D)
     assert np.linalg.norm(gaps - gaps[:, :1], axis=-1).mean() < 0.02
+
+
+def test_course_corrections_bring_a_path_to_the_far_end(corpus):
+    vae = MotionVae(tiny("ctmv", latent_width=48), corpus.skeleton).requires_grad_(False)
+    vae.fit(training_clips(corpus))
+    poses, way = joints_to_poses(walk().joints, HUMANML3D), np.array([-0.005, 0.02, 0.03])
+    told, present = in_tokens([clues(poses, 21, 60, way), clues(poses, 21, 80)], 8)
+    latents = first = torch.from_numpy(np.array(vae.latents([poses] * 2)))
+    for _ in range(4):
+        latents = latents + course_correction(vae, latents, told, present)
+    made = vae.scale.undo(vae.decode(latents, vae.clue_tokens(told), present))[0].numpy()
+    joints = features_to_joints(made, HUMANML3D)
+    np.testing.assert_allclose((joints[60, 0] - joints[20, 0])[::2], 40 * way[1:], atol=0.1)
+    assert facing_yaw(joints[60], HUMANML3D) == pytest.approx(0.4, abs=0.1)
+    assert torch.equal(latents[1], first[1])
 
 
 @pytest.mark.parametrize(("start", "stop", "total"), [(0, 200, 200), (0, 201, 201), (9, 999, 1200)])

@@ -14,6 +14,7 @@ class SamplingSettings(Section):
     steps: PositiveInt
     guidance: NonNegativeFloat
     side_guidance: NonNegativeFloat
+    completion_temperature: Share
     edit_guidance: NonNegativeFloat
     edit_noise: Share
     captions_from: Literal["encoder", "denoiser"]

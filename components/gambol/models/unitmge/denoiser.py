@@ -1,4 +1,4 @@
-"""The skip-connected denoiser, its noise levels, and sampling from it."""
+"""The skip-connected denoiser and its noise levels."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,18 +9,11 @@ import torch
 from torch import Tensor, nn
 
 from gambol.models.attention import sinusoids
-from gambol.models.padding import padded
 from gambol.models.parts import load_weights, read_part, save_part
 from gambol.models.unitmge.motion_vae import overlaid
 from gambol.models.unitmge.skip_transformer import SkipTransformer, behind, zeroed
 from gambol.motion.skeleton import Floats
 from gambol.settings.diffusion import DenoiserSettings
-
-Guide = Sequence[tuple[Floats, float]]
-"""Conditions with weights that add up to 1. The vector of zeros stands for no condition."""
-
-# Levels lie closer towards the end, where each one changes the ratio of signal to noise most.
-_SPACING_POWER = 1.5
 
 
 class Sizes(NamedTuple):
@@ -92,6 +85,13 @@ class Denoiser(nn.Module):
             return (noisy - signal.sqrt() * clean) / (1 - signal).sqrt()
         return (signal.sqrt() * noisy - clean) / (1 - signal).sqrt()
 
+    def estimate(self, prediction: Tensor, noisy: Tensor, levels: Tensor) -> Tensor:
+        """The clean latent that the prediction leads to."""
+        signal = self.signal[levels][:, None, None]
+        if self.settings.prediction == "epsilon":
+            return (noisy - (1 - signal).sqrt() * prediction) / signal.sqrt()
+        return signal.sqrt() * noisy - (1 - signal).sqrt() * prediction
+
     def forward(
         self, noisy: Tensor, levels: Tensor, conditions: Tensor, frames: Frames | None = None
     ) -> Tensor:
@@ -108,51 +108,6 @@ class Denoiser(nn.Module):
         states = self.transformer(states + told, present, self.layer_gains * modulation)
         head_gain, input_gain = gains.chunk(2, -1)
         return (1 + head_gain) * self.head(states[:, : noisy.shape[1]]) + input_gain * noisy
-
-    @torch.no_grad()
-    def sample(
-        self,
-        seeds: Sequence[int],
-        starts: Sequence[Floats],
-        guides: Sequence[Guide],
-        steps: int,
-        frames: Frames | None = None,
-        noise_share: float = 1,
-    ) -> Tensor:
-        """[B, N, latent width] latents, each of which follows from its own seed.
-
-        Args:
-            starts: Latents to begin from. With all of the noise, only their shapes count.
-            noise_share: The share of the levels that they are noised to.
-        """
-        from diffusers import DPMSolverMultistepScheduler
-
-        settings, device = self.settings, self.mean.device
-        scheduler: Any = DPMSolverMultistepScheduler(
-            settings.levels, *settings.noise_range, prediction_type=settings.prediction
-        )
-        shares = noise_share * (1 - np.arange(steps) / steps) ** _SPACING_POWER
-        levels = np.unique((shares * (settings.levels - 1)).round().astype(int))[::-1]
-        scheduler.set_timesteps(timesteps=levels.tolist())
-        noises = [
-            np.random.default_rng(seed).standard_normal(start.shape, np.float32)
-            for seed, start in zip(seeds, starts, strict=True)
-        ]
-        latents = padded(noises)[0].to(device)
-        if noise_share < 1:
-            clean = self.scaled(padded(starts)[0].to(device))
-            latents = self.noised(clean, latents, scheduler.timesteps[:1].to(device))
-        readings = [(n, c, w) for n, guide in enumerate(guides) for c, w in guide if w]
-        rows, conditions, weights = (
-            torch.from_numpy(np.array(column, kind)).to(device)
-            for column, kind in zip(zip(*readings, strict=True), ("i8", "f4", "f4"), strict=True)
-        )
-        frames = frames and Frames(*(each[rows] for each in frames))
-        for level in scheduler.timesteps:
-            each = self(latents[rows], level.to(device).expand(len(rows)), conditions, frames)
-            guided = torch.zeros_like(latents).index_add_(0, rows, weights[:, None, None] * each)
-            latents = scheduler.step(guided, level, latents).prev_sample
-        return self.unscaled(latents)
 
     def _rows(self, latents: Tensor) -> Tensor:
         return torch.arange(latents.shape[1]).clamp(max=self.sizes.shared)

@@ -14,16 +14,17 @@ from gambol.models.batches import in_batches
 from gambol.models.generator import Context, Generator, Request
 from gambol.models.parts import FORMAT, read_part
 from gambol.models.unitmge.clips import MAX_FRAMES, clues
-from gambol.models.unitmge.denoiser import Denoiser, Guide
+from gambol.models.unitmge.denoiser import Denoiser
 from gambol.models.unitmge.mcre import Mcre
 from gambol.models.unitmge.motion_vae import MotionVae
-from gambol.models.unitmge.painter import Gap, Painter, Piece, Window, piece_spans
+from gambol.models.unitmge.painter import Gap, Noise, Painter, Piece, Window, piece_spans
 from gambol.models.unitmge.revision import Revision, revised
+from gambol.models.unitmge.sampling import Guide
 from gambol.models.unitmge.text_vae import TextVae
 from gambol.motion.body_fit import BodyFit, standard_poses, with_bone_lengths
 from gambol.motion.features import joints_to_features
 from gambol.motion.motion import Motion
-from gambol.motion.rotations import unit
+from gambol.motion.rotations import length, unit
 from gambol.motion.skeleton import Floats
 from gambol.settings.diffusion import DiffusionSettings
 from gambol.settings.sampling import SAMPLING, SamplingSettings
@@ -32,7 +33,7 @@ from gambol.text.steps import Step
 from gambol.versioned import read_versioned
 
 _SHORTEST_S, _STEP_S = 2, 3
-_MOST_EDIT_NOISE = 0.99
+_NEAREST = 0.2
 _CAPTIONS_AT_ONCE = 32
 
 
@@ -86,11 +87,11 @@ class Diffusion(Generator):
 
     def describe(self, motions: Sequence[Motion]) -> list[str]:
         """A sentence for each window of each motion, but none twice in a row."""
-        windows = [windows_of(motion) for motion in motions]
-        said = iter(self.caption([poses for each in windows for poses in each]))
+        pieces = [windows_of(motion) for motion in motions]
+        said = iter(self.caption([poses for each in pieces for poses in each]))
         return [
             " Then ".join(f"{text.rstrip('.')}." for text, _ in groupby(islice(said, len(each))))
-            for each in windows
+            for each in pieces
         ]
 
     def caption(self, clips: Sequence[Floats]) -> list[str]:
@@ -119,8 +120,9 @@ class Diffusion(Generator):
     ) -> list[Motion]:
         """Each of (motion, start, stop, seed), with those frames made anew."""
         guide = self._text_guides([text])[text] if text else [(self._nothing, 1.0)]
-        revisions = [Revision(*span[:3], lambda _: guide, span[3]) for span in spans]
-        return revised(self.painter, revisions, foot_lock)
+        revisions = [Revision(*span, guide) for span in spans]
+        noise = Noise(temperature=self.sampling.completion_temperature)
+        return revised(self.painter, revisions, foot_lock, noise)
 
     def edit(
         self,
@@ -132,16 +134,16 @@ class Diffusion(Generator):
     ) -> list[Motion]:
         """Equation 13: each span's own condition, moved along the line from source to target."""
         before, after, sampling = self._vector(source), self._vector(target), self.sampling
-        push = strength * sampling.edit_guidance
+        # Left and right lie far closer than a walk and a run, and are to be told apart as well.
+        push = strength * sampling.edit_guidance / max(float(length(after - before)), _NEAREST)
 
-        def guide_for(poses: Floats) -> Guide:
+        def guides(poses: Floats) -> tuple[Guide, Guide]:
             own = self.mcre.of_motions([poses])[0]
             edited = unit(own + strength * (after - before), own)
-            return [*self._guide(edited), (after, push), (before, -push)]
+            return [*self._guide(edited), (after, push), (before, -push)], self._guide(own)
 
-        noise = min(_MOST_EDIT_NOISE, sampling.edit_noise * min(1, abs(strength)) ** 0.5)
-        revisions = [Revision(*span[:3], guide_for, span[3]) for span in spans]
-        return revised(self.painter, revisions, foot_lock, noise)
+        revisions = [Revision(*span, guides) for span in spans]
+        return revised(self.painter, revisions, foot_lock, Noise(sampling.edit_noise))
 
     def _vector(self, thing: str | Motion) -> Floats:
         if isinstance(thing, str):

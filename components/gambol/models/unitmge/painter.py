@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -11,10 +12,12 @@ from torch import Tensor
 from gambol.models.batches import in_batches
 from gambol.models.padding import padded
 from gambol.models.unitmge.clips import MAX_FRAMES, clues, in_tokens, poses_of
-from gambol.models.unitmge.denoiser import Denoiser, Frames, Guide
+from gambol.models.unitmge.denoiser import Denoiser, Frames
 from gambol.models.unitmge.motion_vae import MotionVae
+from gambol.models.unitmge.sampling import Guide, Guided, carry, noise_for, sample
+from gambol.models.unitmge.steering import course_correction
 from gambol.motion.features import features_to_joints
-from gambol.motion.poses import crossing, joints_to_poses
+from gambol.motion.poses import STEP_COLUMNS, crossing, joints_to_poses
 from gambol.motion.skeleton import Floats
 from gambol.motion.splicing import spliced
 
@@ -23,10 +26,20 @@ _LEAST_CONTEXT = 16
 _WINDOWS_AT_ONCE = 32
 
 
+class Noise(NamedTuple):
+    share: float = 1
+    """The share of the levels that an edit passes through. At 1, its source is forgotten."""
+    temperature: float = 1
+
+
+FULL_NOISE = Noise()
+
+
 class Piece(NamedTuple):
     start: int
     stop: int
     guide: Guide
+    source_guide: Guide = ()
 
 
 @dataclass
@@ -39,11 +52,17 @@ class Gap:
     """For an edit, the [T, W] poses that it starts from."""
 
 
+class Source(NamedTuple):
+    poses: Floats
+    clues: Floats
+    guide: Guide
+
+
 class Window(NamedTuple):
     clues: Floats
     guide: Guide
     seed: int
-    source: Floats | None = None
+    source: Source | None = None
 
 
 def piece_spans(start: int, stop: int, total: int) -> list[tuple[int, int]]:
@@ -61,7 +80,7 @@ class Painter:
         self.vae, self._denoiser, self._steps = vae, denoiser, steps
         self.skeleton = vae.skeleton
 
-    def fill(self, gaps: Sequence[Gap], noise_share: float = 1) -> None:
+    def fill(self, gaps: Sequence[Gap], noise: Noise = FULL_NOISE) -> None:
         """All first pieces are one batch, and all second ones the next."""
         skeleton = self.skeleton
         for number in count():
@@ -71,7 +90,7 @@ class Painter:
             made = in_batches(
                 windows,
                 [len(window.clues) for window in windows],
-                lambda some: self._joints(*self.latents(some, noise_share)),
+                lambda some: self._joints(*self.latents(some, noise)),
                 _WINDOWS_AT_ONCE,
             )
             for gap, place, new in zip(open_gaps, places, made, strict=True):
@@ -86,32 +105,36 @@ class Painter:
 
         def work(some: Sequence[Floats]) -> list[Floats]:
             poses = [poses_of(features, self.skeleton) for features in some]
-            told, present = self._told([clues(each, 0, len(each)) for each in poses])
+            raw, present = self._padded([clues(each, 0, len(each)) for each in poses])
             latents = padded(vae.latents(poses))[0].to(present.device)
-            return self._joints(latents, told, present)
+            return self._joints(latents, vae.clue_tokens(raw), present)
 
         return in_batches(clips, [len(clip) for clip in clips], work)
 
     def latents(
-        self, windows: Sequence[Window], noise_share: float = 1
+        self, windows: Sequence[Window], noise: Noise = FULL_NOISE
     ) -> tuple[Tensor, Tensor, Tensor]:
         """The sampled latents, with what `MotionVae.decode` takes beside them."""
-        vae, size = self.vae, self.vae.settings.frames_per_token
-        told, present = self._told([window.clues for window in windows])
-        if noise_share < 1:
-            starts = vae.latents([w.source for w in windows if w.source is not None])
-        else:
-            counts = vae.latents_present(present).sum(1).tolist()
-            starts = [np.empty((count, vae.settings.latent_width)) for count in counts]
-        frames = Frames(told, present[:, ::size])
-        seeds, guides = [w.seed for w in windows], [w.guide for w in windows]
-        latents = self._denoiser.sample(seeds, starts, guides, self._steps, frames, noise_share)
-        return latents, told, present
+        vae, (raw, present) = self.vae, self._padded([window.clues for window in windows])
+        correction = None
+        if vae.timeline and raw[..., -1 - STEP_COLUMNS].any():
+            correction = partial(course_correction, vae, clues=raw, present=present)
+        counts = vae.latents_present(present).sum(1).tolist()
+        drawn = noise.temperature * noise_for(self._denoiser, [w.seed for w in windows], counts)
+        told, tokens = vae.clue_tokens(raw), present[:, :: vae.settings.frames_per_token]
+        guided = Guided(self._denoiser, [w.guide for w in windows], Frames(told, tokens))
+        if noise.share == 1:
+            return sample(guided, drawn, self._steps, correction), told, present
+        poses, each_clues, guides = zip(*(w.source for w in windows if w.source), strict=True)
+        frames = Frames(vae.clue_tokens(self._padded(each_clues)[0]), tokens)
+        source = padded(vae.latents(poses))[0].to(drawn.device)
+        before = Guided(self._denoiser, guides, frames)
+        carried = carry(source, before, guided, drawn, noise.share, self._steps, correction)
+        return carried, told, present
 
-    def _told(self, each_clues: Sequence[Floats]) -> tuple[Tensor, Tensor]:
-        batch = in_tokens(each_clues, self.vae.settings.frames_per_token)
-        told, present = (each.to(self.vae.scale.mean.device) for each in batch)
-        return self.vae.clue_tokens(told), present
+    def _padded(self, each_clues: Sequence[Floats]) -> tuple[Tensor, Tensor]:
+        raw, present = in_tokens(each_clues, self.vae.settings.frames_per_token)
+        return raw.to(self.vae.scale.mean.device), present.to(self.vae.scale.mean.device)
 
     def _joints(self, latents: Tensor, told: Tensor, present: Tensor) -> list[Floats]:
         poses = self.vae.scale.undo(self.vae.decode(latents, told, present)).cpu().numpy()
@@ -119,7 +142,8 @@ class Painter:
         return [features_to_joints(each[:frames], self.skeleton) for each, frames in rows]
 
     def _window(self, gap: Gap, number: int) -> tuple[slice, Window]:
-        (start, stop, guide), end, total = gap.pieces[number], gap.pieces[-1].stop, len(gap.joints)
+        start, stop, guide, source_guide = gap.pieces[number]
+        end, total = gap.pieces[-1].stop, len(gap.joints)
         room, before = MAX_FRAMES - (stop - start), min(start, CONTEXT_FRAMES)
         after = min(total - stop, CONTEXT_FRAMES, room - min(before, room // 2)) * (stop == end)
         place = slice(start - min(before, room - after), stop + after)
@@ -127,7 +151,9 @@ class Painter:
         if start and end < total:
             both_ends = joints_to_poses(gap.joints[[start - 1, end]], self.skeleton)
             way = crossing(both_ends, 0, 1) / (end - start + 1)
-        poses = joints_to_poses(gap.joints[place], self.skeleton)
-        told = clues(poses, start - place.start, stop - place.start, way)
+        hidden, source = (start - place.start, stop - place.start), None
+        if gap.source is not None:
+            source = Source(gap.source[place], clues(gap.source[place], *hidden, way), source_guide)
+        told = clues(joints_to_poses(gap.joints[place], self.skeleton), *hidden, way)
         seed = int(np.random.SeedSequence([gap.seed, number]).generate_state(1, np.uint64)[0])
-        return place, Window(told, guide, seed, None if gap.source is None else gap.source[place])
+        return place, Window(told, guide, seed, source)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gambol.models.unitmge.denoiser import Guide
-from gambol.models.unitmge.painter import CONTEXT_FRAMES, Gap, Painter, Piece, piece_spans
+from gambol.models.unitmge.painter import CONTEXT_FRAMES, Gap, Noise, Painter, Piece, piece_spans
+from gambol.models.unitmge.sampling import Guide
 from gambol.motion.body_fit import BodyFit
 from gambol.motion.curves import sampled
 from gambol.motion.motion import Motion
@@ -21,17 +21,17 @@ class Revision:
     start: int
     stop: int
     """It may lie past the motion's end."""
-    guide_for: Callable[[Floats], Guide]
-    """From a piece's poses as they were."""
     seed: int
+    guide: Guide | Callable[[Floats], tuple[Guide, Guide]]
+    """For an edit, what gives the new guide and the source's from a piece's poses as they were."""
 
 
 class _Excerpt:
     """The span with its context. In a completion, the frames that were there are never read."""
 
-    def __init__(self, revision: Revision, is_edit: bool) -> None:
-        self._revision, motion = revision, revision.motion
-        model = motion.skeleton
+    def __init__(self, revision: Revision) -> None:
+        self._revision, motion, guide = revision, revision.motion, revision.guide
+        model, is_edit = motion.skeleton, callable(guide)
         ratio, reach = motion.fps / model.fps, int(np.ceil(CONTEXT_FRAMES * motion.fps / model.fps))
         self._first = max(0, revision.start - reach)
         start, stop = self._span = revision.start - self._first, revision.stop - self._first
@@ -50,7 +50,10 @@ class _Excerpt:
         hidden_to = max(hidden_from + 1, int((times < stop - 1e-6).sum()))
         poses, total = joints_to_poses(joints, model), len(joints)
         spans = piece_spans(hidden_from, hidden_to if stop <= last else total, total)
-        pieces = [Piece(a, b, revision.guide_for(poses[a:b])) for a, b in spans]
+        pieces = [
+            Piece(a, b, *guide(poses[a:b])) if callable(guide) else Piece(a, b, guide)
+            for a, b in spans
+        ]
         self.gap = Gap(joints, pieces, revision.seed, poses if is_edit else None)
 
     def result(self, foot_lock: bool) -> Motion:
@@ -64,9 +67,8 @@ class _Excerpt:
 
 
 def revised(
-    painter: Painter, revisions: Sequence[Revision], foot_lock: bool, noise_share: float = 1
+    painter: Painter, revisions: Sequence[Revision], foot_lock: bool, noise: Noise
 ) -> list[Motion]:
-    """With less than all of the noise, the result starts from the span as it was."""
-    excerpts = [_Excerpt(revision, noise_share < 1) for revision in revisions]
-    painter.fill([excerpt.gap for excerpt in excerpts], noise_share)
+    excerpts = [_Excerpt(revision) for revision in revisions]
+    painter.fill([excerpt.gap for excerpt in excerpts], noise)
     return [excerpt.result(foot_lock) for excerpt in excerpts]

@@ -8,6 +8,7 @@ import torch
 
 from gambol.models.parts import read_part
 from gambol.models.unitmge.denoiser import Denoiser
+from gambol.models.unitmge.sampling import Guided, noise_for, sample
 from gambol.models.unitmge.text_vae import TextVae
 
 NO_CONDITION = np.zeros(1, np.float32)
@@ -21,11 +22,12 @@ class Writer:
 
     def write(self, seeds: Sequence[int]) -> Iterator[str]:
         """A text for each seed."""
-        shape = np.empty(self._denoiser.sizes[:2])
+        model = self._denoiser
         for start in range(0, len(seeds), _AT_ONCE):
             some = seeds[start : start + _AT_ONCE]
-            guides = [[(NO_CONDITION, 1.0)]] * len(some)
-            latents = self._denoiser.sample(some, [shape] * len(some), guides, self._steps)
+            guided = Guided(model, [[(NO_CONDITION, 1.0)]] * len(some), None)
+            noise = noise_for(model, some, [model.sizes.shared] * len(some))
+            latents = sample(guided, noise, self._steps)
             with torch.no_grad():
                 vectors = self._vae.vectors(latents)
             yield from self._vae.words.write(vectors, seeds=some)
