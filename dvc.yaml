@@ -259,6 +259,48 @@ stages:
       metrics:
         - artifacts/scores/${key}
 
+  retarget:
+    cmd: python -m gambol.stages.retarget
+    params: [systems.physics, base_bundle]
+    deps: [artifacts/fingerprints/retarget, artifacts/motions, artifacts/splits]
+    outs: [artifacts/retarget]
+
+  controller:
+    cmd: python -m gambol.stages.controller
+    params: [controller, systems.physics, base_bundle, fine_tune.controller]
+    deps: [artifacts/fingerprints/controller, artifacts/splits, artifacts/retarget]
+    outs: [artifacts/controller]
+
+  controller_text:
+    cmd: python -m gambol.stages.controller_text
+    params: [controller_text, systems.physics, base_bundle, fine_tune.controller_text]
+    deps:
+      - artifacts/fingerprints/controller_text
+      - artifacts/motions
+      - artifacts/splits
+      - artifacts/annotate
+      - artifacts/embed
+      - artifacts/retarget
+      - artifacts/controller
+    outs: [artifacts/models/physics]
+
+  evaluate_physics:
+    cmd: python -m gambol.stages.evaluate_physics
+    params: [evaluation, evaluate_physics, systems.physics, systems.act]
+    deps:
+      - artifacts/fingerprints/evaluate_physics
+      - artifacts/motions
+      - artifacts/splits
+      - artifacts/annotate
+      - artifacts/embed
+      - artifacts/evaluator
+      - artifacts/vqvae
+      - artifacts/models/act
+      - artifacts/retarget
+      - artifacts/controller
+      - artifacts/models/physics
+    metrics: [artifacts/scores/physics]
+
   bundle:
     cmd: python -m gambol.stages.bundle
     params: [systems, generators, base_bundle]
@@ -278,4 +320,5 @@ stages:
       - artifacts/ctmv
       - artifacts/mcre
       - artifacts/text
+      - artifacts/controller
     outs: [artifacts/bundle]

@@ -4,6 +4,7 @@ systems:
   act: true
   think: true
   diffusion: true
+  physics: true
   text: true
 generators: {}
 base_bundle: null
@@ -25,6 +26,12 @@ fine_tune:
     learning_rate: 0.0005
   diffusion:
     steps: 400
+    learning_rate: 0.0007
+  controller:
+    steps: 400
+    learning_rate: 0.0005
+  controller_text:
+    steps: 200
     learning_rate: 0.0007
 starter:
   seed: 0
@@ -289,6 +296,95 @@ text_generation:
     decay: linear
     decay_from: 0.3
     final_learning_rate: 0.0
+controller:
+  end_to_end: false
+  codec:
+    width: 64
+    depth: 1
+    codebooks: 8
+    codes: 128
+    code_width: 16
+    control_width: 0
+    depth_dropout: 0.5
+    commitment_weight: 0.02
+    window: 32
+    seed: 0
+    steps: 350
+    batch_size: 24
+    optimiser: muon
+    learning_rate: 0.005
+    betas: [0.9, 0.99]
+    weight_decay: 0.01
+    warmup_steps: 20
+    decay: linear
+    decay_from: 0.3
+    final_learning_rate: 0.0
+  world:
+    width: 96
+    layers: 2
+    horizon: 3
+    windows: 96
+  policy:
+    width: 64
+    layers: 2
+    experts: 1
+    horizon: 10
+    discount: 0.97
+    learning_rate_share: 1.0
+    action_weight: 0.002
+    smoothness_weight: 0.05
+    assist_weight: 0.025
+    skating_weight: 5.0
+  experience:
+    bodies: 32
+    frames: 32
+    every: 16
+    episodes: 512
+    noise: 0.3
+    assisted_share: 0.9
+  seed: 0
+  steps: 400
+  batch_size: 32
+  optimiser: muon
+  learning_rate: 0.005
+  betas: [0.9, 0.99]
+  weight_decay: 0.01
+  warmup_steps: 20
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+controller_text:
+  width: 64
+  layers: 2
+  heads: 4
+  dropout: 0.0
+  text_layers: 1
+  text_slots: 4
+  depth_width: 32
+  depth_layers: 1
+  codebooks: 3
+  keep_codes: 0.7
+  text_dropout: 0.15
+  length_share: 0.5
+  guidance: 3.0
+  temperature: 0.9
+  top_k: 50
+  examples: 100
+  seed: 0
+  steps: 250
+  batch_size: 24
+  optimiser: muon
+  learning_rate: 0.006
+  betas: [0.9, 0.99]
+  weight_decay: 0.1
+  warmup_steps: 20
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+evaluate_physics:
+  clips: 16
+  codebooks: [1, 4, 8]
+  passes: 1
 evaluation:
   seed: 0
   split: test

@@ -4,6 +4,7 @@ systems:
   act: true
   think: true
   diffusion: true
+  physics: true
   text: false
 generators: {}
 base_bundle: null
@@ -25,6 +26,12 @@ fine_tune:
     learning_rate: 0.0005
   diffusion:
     steps: 400
+    learning_rate: 0.0007
+  controller:
+    steps: 400
+    learning_rate: 0.0005
+  controller_text:
+    steps: 200
     learning_rate: 0.0007
 starter:
   seed: 0
@@ -289,6 +296,95 @@ text_generation:
     decay: step
     decay_from: 1.0
     final_learning_rate: 0.0002
+controller:
+  end_to_end: true
+  codec:
+    width: 512
+    depth: 3
+    codebooks: 8
+    codes: 512
+    code_width: 768
+    control_width: 256
+    depth_dropout: 1.0
+    commitment_weight: 0.05
+    window: 24
+    seed: 0
+    steps: 0
+    batch_size: 48
+    optimiser: muon
+    learning_rate: 0.003
+    betas: [0.9, 0.99]
+    weight_decay: 0.01
+    warmup_steps: 20
+    decay: linear
+    decay_from: 0.3
+    final_learning_rate: 0.0
+  world:
+    width: 512
+    layers: 4
+    horizon: 8
+    windows: 512
+  policy:
+    width: 1024
+    layers: 4
+    experts: 6
+    horizon: 24
+    discount: 0.95
+    learning_rate_share: 0.01
+    action_weight: 0.002
+    smoothness_weight: 0.05
+    assist_weight: 0.025
+    skating_weight: 0.0
+  experience:
+    bodies: 32
+    frames: 48
+    every: 8
+    episodes: 1056
+    noise: 0.3
+    assisted_share: 0.5
+  seed: 0
+  steps: 320000
+  batch_size: 512
+  optimiser: adamw
+  learning_rate: 0.001
+  betas: [0.9, 0.999]
+  weight_decay: 0.001
+  warmup_steps: 1000
+  decay: linear
+  decay_from: 1.0
+  final_learning_rate: 0.0
+controller_text:
+  width: 768
+  layers: 12
+  heads: 8
+  dropout: 0.1
+  text_layers: 3
+  text_slots: 8
+  depth_width: 768
+  depth_layers: 5
+  codebooks: 4
+  keep_codes: 1.0
+  text_dropout: 0.0
+  length_share: 0.5
+  guidance: 1.0
+  temperature: 1.0
+  top_k: 50
+  examples: 1600
+  seed: 0
+  steps: 100000
+  batch_size: 128
+  optimiser: adamw
+  learning_rate: 0.0001
+  betas: [0.9, 0.99]
+  weight_decay: 0.1
+  warmup_steps: 1000
+  decay: linear
+  decay_from: 0.3
+  final_learning_rate: 0.0
+evaluate_physics:
+  clips: null
+  codebooks: [1, 4, 8]
+  passes: 20
 evaluation:
   seed: 0
   split: test

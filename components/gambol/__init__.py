@@ -9,16 +9,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gambol.api import Gambol, give_feedback, load, recombine
+    from gambol.api import Gambol, give_feedback, load
     from gambol.errors import InputError
     from gambol.motion.motion import Motion
+    from gambol.revising import recombine
 
 __all__ = ["Gambol", "InputError", "Motion", "give_feedback", "load", "recombine"]
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use: importing stays quick, and no stage's fingerprint takes these in.
-_HOMES = dict.fromkeys(__all__, "api") | {"InputError": "errors", "Motion": "motion.motion"}
+_HOMES = dict.fromkeys(__all__, "api")
+_HOMES |= {"InputError": "errors", "Motion": "motion.motion", "recombine": "revising"}
 
 
 def __getattr__(name: str) -> Any:

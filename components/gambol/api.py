@@ -12,11 +12,10 @@ from gambol import revising
 from gambol.bundle import Bundle
 from gambol.data.feedback import VERDICTS, FeedbackStore
 from gambol.errors import InputError
-from gambol.motion.body_parts import recombined
 from gambol.motion.features import face_forward, features_to_joints
 from gambol.motion.motion import Motion
 from gambol.motion.skeleton import Floats
-from gambol.motion.spans import Span, frames_of
+from gambol.motion.spans import Span
 from gambol.progress import Progress
 from gambol.revising import MotionLike
 from gambol.text.plans import plan_line
@@ -25,10 +24,12 @@ from gambol.text.steps import MAX_SECONDS, frames_in, read_steps
 from gambol.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from gambol.models.generator import Generator
+    from gambol.models.generator import Generator, Request
+    from gambol.models.moconvq.generator import Moconvq
     from gambol.models.taat.think import Think
     from gambol.models.unitmge.diffusion import Diffusion
     from gambol.models.unitmge.writer import Writer
+    from gambol.physics.performance import Performance
     from gambol.text.encoder import TextEncoder
 
 log = logging.getLogger(__name__)
@@ -51,14 +52,6 @@ def load(bundle: str | PathLike[str] | None = None) -> "Gambol":
     opened = Gambol(Bundle(Path(bundle).absolute()))
     log.info("Using the bundle %s", bundle)
     return opened
-
-
-def recombine(
-    motion: MotionLike, part: str, donor: MotionLike, *, between: Span | None = None
-) -> Motion:
-    """The motion, with one body part moving as in `donor`. It needs no bundle."""
-    own, other = revising.opened(motion), revising.opened(donor)
-    return recombined(own, part, other, *frames_of(":" if between is None else between, own))
 
 
 def give_feedback(
@@ -111,6 +104,7 @@ class Gambol:
         model: str | None = None,
         scene: bool = False,
         foot_lock: bool = True,
+        physics: bool = False,
     ) -> Iterator[Motion]:
         """Each text's motion in turn, starting at the origin and facing +Z.
 
@@ -121,19 +115,14 @@ class Gambol:
             seed: Text number n, counted from 0, gets `seed + n`.
             model: `act`, `diffusion` or a generator of your own. By default, the bundle's first.
             scene: The texts are scenes, and Think's best plan for each is acted.
+            physics: Pass each motion through the simulated body. `simulate` tells more.
         """
-        prompts, skeleton = [clean_prompt(text) for text in texts], self.bundle.skeleton
-        frames = None if seconds is None else frames_in(seconds, skeleton.fps)
-        _check_seed(seed)
-        if scene:
-            prompts = [plan_line(plans[0]) for plans in self.think(prompts)]
-        read = [read_steps(prompt, self.bundle.verbs, skeleton.fps, frames) for prompt in prompts]
-        generator = self.generator(model or self.default_model)
-        from gambol.models.generator import Request
-
-        requests = [Request(r.text, seed + n, r.frames, r.steps) for n, r in enumerate(read)]
-        said = [step.text for each in read for step in each.steps or [each]]
-        warn_of_limits(said, self.bundle.vocabulary)
+        model, skeleton = model or self.default_model, self.bundle.skeleton
+        if physics or model == "physics":
+            attempts = self.simulate(list(texts), seconds, seed=seed, model=model, scene=scene)
+            yield from (each.motion for each in attempts)
+            return
+        requests, generator = self._requests(texts, seconds, seed, scene), self.generator(model)
         progress = Progress(len(requests), "motions")
         for start in range(0, len(requests), _PROMPTS_AT_ONCE):
             batch = requests[start : start + _PROMPTS_AT_ONCE]
@@ -143,6 +132,41 @@ class Gambol:
                 yield motion.foot_locked() if foot_lock else motion
             if len(batch) < len(requests):
                 progress.advance(len(batch))
+
+    def simulate(
+        self,
+        texts: list[str],
+        seconds: float | None = None,
+        *,
+        seed: int = 0,
+        model: str | None = "physics",
+        scene: bool = False,
+        assist: bool = True,
+        llm: str | None = None,
+    ) -> list["Performance"]:
+        """What the simulated body does for each text, from its own codes or another model's motion.
+
+        Args:
+            assist: Let a capped force steady the pelvis.
+            llm: A model at the endpoint GAMBOL_ENDPOINT_URL, to write the body's codes.
+        """
+        body = self._physics
+        if (model or self.default_model) == "physics":
+            return body.perform(self._requests(texts, seconds, seed, scene), assist, llm)
+        motions = self.stream(texts, seconds, seed=seed, model=model, scene=scene, foot_lock=False)
+        return body.tracker.track(list(motions), assist)
+
+    @overload
+    def track(self, motions: MotionLike, assist: bool = True) -> "Performance": ...
+    @overload
+    def track(self, motions: list[Any], assist: bool = True) -> list["Performance"]: ...
+    def track(
+        self, motions: MotionLike | list[Any], assist: bool = True
+    ) -> "Performance | list[Performance]":
+        """The simulated body's attempt at a motion or a file. A list gives a list."""
+        if not isinstance(motions, list):
+            return self.track([motions], assist)[0]
+        return self._physics.tracker.track([revising.opened(each) for each in motions], assist)
 
     @overload
     def think(self, scenes: str, llm: str | None = None) -> Plans: ...
@@ -257,6 +281,26 @@ class Gambol:
             context = Context(folder, self.bundle.skeleton, self._embed, self.bundle.part)
             self._generators[name] = kind(context)
         return self._generators[name]
+
+    @property
+    def _physics(self) -> "Moconvq":
+        self._require("physics", "Train one with `gambol run --systems physics`.")
+        return cast("Moconvq", self.generator("physics"))
+
+    def _requests(
+        self, texts: Iterable[str], seconds: float | None, seed: int, scene: bool
+    ) -> list["Request"]:
+        prompts, fps = [clean_prompt(text) for text in texts], self.bundle.skeleton.fps
+        frames = None if seconds is None else frames_in(seconds, fps)
+        _check_seed(seed)
+        if scene:
+            prompts = [plan_line(plans[0]) for plans in self.think(prompts)]
+        read = [read_steps(prompt, self.bundle.verbs, fps, frames) for prompt in prompts]
+        said = [step.text for each in read for step in each.steps or [each]]
+        warn_of_limits(said, self.bundle.vocabulary)
+        from gambol.models.generator import Request
+
+        return [Request(r.text, seed + n, r.frames, r.steps) for n, r in enumerate(read)]
 
     def _require(self, system: str, remedy: str) -> None:
         if not self.bundle.has_system(system):

@@ -33,6 +33,11 @@ _SYSTEMS = {
         ("ctmv", "mcre", "diffusion", "feedback"),
         "gambol.models.unitmge.diffusion:Diffusion",
     ),
+    "physics": _System(
+        ("controller", "models/physics"),
+        ("retarget", "controller", "controller_text"),
+        "gambol.models.moconvq.generator:Moconvq",
+    ),
     "text": _System(("text",), ("text_generation",)),
 }
 _BASE_MODELS = {

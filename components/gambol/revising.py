@@ -1,9 +1,10 @@
-"""What users may ask of their own motion, checked before any model is loaded."""
+"""What is done with a user's motion before any model is loaded, or with none."""
 
 import math
 from os import PathLike
 
 from gambol.errors import InputError
+from gambol.motion.body_parts import recombined
 from gambol.motion.motion import Motion
 from gambol.motion.skeleton import Skeleton
 from gambol.motion.spans import Span, frames_of
@@ -57,6 +58,16 @@ def span_to_complete(
     if stop - start > MAX_SECONDS * motion.fps:
         raise InputError(f"That span is over the limit of {MAX_SECONDS} s. Shorten it.")
     return start, stop
+
+
+def recombine(
+    motion: MotionLike, part: str, donor: MotionLike, *, between: Span | None = None
+) -> Motion:
+    """The motion, with one body part moving as in `donor`. It needs no bundle."""
+    own = opened(motion)
+    return recombined(
+        own, part, opened(donor), *frames_of(":" if between is None else between, own)
+    )
 
 
 def check_strength(strength: float) -> None:

@@ -16,12 +16,12 @@ from corpora import ROOT, write_kit
 from gambol.files import folder_hashes, read_json
 from running import COMMAND, gambol, refusal, stages_run
 
-AFTER_ACT = {"act", "evaluate_act", "evaluate_scenes", "bundle"}
+AFTER_ACT = {"act", "evaluate_act", "evaluate_scenes", "evaluate_physics", "bundle"}
 
 
 def test_a_run_shows_its_stages_and_ends_with_scores_and_a_bundle(first_run):
     root, result = first_run
-    assert "[8/22] act: done in" in result.stderr
+    assert "[8/26] act: done in" in result.stderr
     assert "The data is synthetic." in result.stdout
     assert (root / result.stdout.split()[-1] / "manifest.json").exists()
     scores = read_json(root / "artifacts/scores/act/metrics.json")["scores"]
@@ -120,6 +120,7 @@ def test_a_kit_folder_runs_in_its_own_rate_and_units(workspace, starter, tmp_pat
     np.save(kit / "new_joints/run_000.npy", np.full((50, 21, 3), np.nan))
     said = gambol(workspace, "run", "--data", kit).stderr
     assert said.count("run_000.npy holds NaN") == 1
+    assert "Physics is off" in said
     (reject,) = read_json(workspace / "artifacts/rejects/rejects.json")["rejects"]
     assert reject["clip"] == "run_000"
 

@@ -8,7 +8,7 @@ from gambol.fingerprints import fingerprint, imported_modules
 from gambol.settings.section import read_params
 
 STAGES = list(read_params(ROOT / "dvc.yaml")["stages"])
-ACTING = {"act", "evaluate_act", "evaluate_scenes"}
+ACTING = {"act", "evaluate_act", "evaluate_scenes", "evaluate_physics"}
 
 
 def readers_of(module):

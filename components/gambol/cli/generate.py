@@ -14,6 +14,7 @@ from gambol.cli.options import (
     texts_from,
 )
 from gambol.cli.output import Out, Output, OutputOptions, writes_motion
+from gambol.cli.track import AssistOption, MjcfOption, SimulatedOutput
 from gambol.errors import InputError
 
 _MAX_MOTIONS = 100_000
@@ -34,6 +35,11 @@ def generate(
     seconds: Annotated[float | None, typer.Option(help="Default: the model decides.")] = None,
     seed: SeedOption = 0,
     model: ModelOption = None,
+    physics: Annotated[
+        bool, typer.Option("--physics", help="Pass the motion through the simulated body.")
+    ] = False,
+    assist: AssistOption = True,
+    mjcf: MjcfOption = None,
     llm: LlmOption = None,
     bundle: BundleOption = None,
     options: OutputOptions,
@@ -45,12 +51,17 @@ def generate(
     texts, count = texts_from(text, prompts), samples or 1
     if len(texts) * count > _MAX_MOTIONS:
         raise InputError(f"That is over the limit of {_MAX_MOTIONS} motions. Ask for fewer.")
-    if llm and not scene:
-        raise InputError("--llm names the model that thinks about a scene. Add --scene.")
+    if llm and not scene and model != "physics":
+        raise InputError(
+            "--llm thinks about a scene, or writes codes. Add --scene or --model physics."
+        )
     inputs = [prompts] if prompts else []
     output = Output(out, options, len(texts) * count, inputs=inputs, generated=True)
     models = load(bundle)
     model = model or models.default_model
+    physics = physics or model == "physics"
+    if not physics and (mjcf or not assist):
+        raise InputError("--mjcf and --no-assist are for the simulated body. Add --physics.")
     wanted: list[tuple[str, dict[str, object]]] = [(t, {}) for t in texts for _ in range(count)]
     if scene:
         wanted = []
@@ -59,6 +70,14 @@ def generate(
             acted = islice(cycle(plans), samples or len(plans))
             wanted += [(plan_line(plan), {"scene": each, "plan": plan}) for plan in acted]
     texts = [text for text, _ in wanted]
-    motions = models.generate(texts, seconds, seed=seed, model=model, foot_lock=False)
     details = [{"seed": seed + n, "model": model} | more for n, (_, more) in enumerate(wanted)]
-    output.write(motions, texts, details)
+    if physics:
+        simulated = SimulatedOutput(out, options, len(texts), mjcf, inputs)
+        writer = None if scene else llm
+        attempts = models.simulate(
+            texts, seconds, seed=seed, model=model, assist=assist, llm=writer
+        )
+        simulated.write(attempts, texts, details)
+    else:
+        motions = models.generate(texts, seconds, seed=seed, model=model, foot_lock=False)
+        output.write(motions, texts, details)

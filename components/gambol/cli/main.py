@@ -14,6 +14,7 @@ from gambol.cli.review import review
 from gambol.cli.revise import caption, complete, edit
 from gambol.cli.run import init, run
 from gambol.cli.think import think
+from gambol.cli.track import track
 from gambol.cli.write import write
 from gambol.errors import InputError
 
@@ -31,6 +32,7 @@ for command in (
     caption,
     complete,
     edit,
+    track,
     write,
     convert,
     evaluate,

@@ -13,14 +13,16 @@ BundleOption = Annotated[
 ]
 ModelOption = Annotated[
     str | None,
-    typer.Option(help="act, diffusion or a generator of your own. Default: the bundle's first."),
+    typer.Option(
+        help="act, diffusion, physics or your own generator. Default: the bundle's first."
+    ),
 ]
 PromptsOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A file with a prompt on each line or row.")
 ]
 LlmOption = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Think with this model at GAMBOL_ENDPOINT_URL."),
+    typer.Option(metavar="NAME", help="A model at GAMBOL_ENDPOINT_URL, to ask in place of ours."),
 ]
 SeedOption = Annotated[int, typer.Option(min=0, help="Result number n gets this seed plus n.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object per result.")]

@@ -103,8 +103,9 @@ def edit(
     options: OutputOptions,
 ) -> None:
     """Change a motion along the line from one thing to another, or give it another's body part."""
-    from gambol.api import load, recombine
+    from gambol.api import load
     from gambol.motion.motion import Motion
+    from gambol.revising import recombine
 
     if part is not None and donor and (source, target, strength) == (None, None, None):
         output = _output(out, options, 1, [motion, donor])

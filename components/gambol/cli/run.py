@@ -26,7 +26,8 @@ def run(
         Path | None, typer.Option(metavar="DIR", help="A dataset, or a folder of your own capture.")
     ] = None,
     systems: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Of act, think, diffusion and text; or none.")
+        str | None,
+        typer.Option(metavar="A,B", help="Of act, think, diffusion, physics and text; or none."),
     ] = None,
     text: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A corpus for `gambol write` to learn.")

@@ -31,9 +31,18 @@ _METRICS = {
     "mm_dist": ("MM-Dist", 3),
     "diversity": ("Diversity", 3),
     "multimodality": ("MultiModality", 3),
+    "success": ("Success", 3),
+    "lasted_s": ("Lasted, s", 1),
+    "global_error_mm": ("Global error, mm", 1),
     "skating": ("Foot skating", 3),
     "floating_mm": ("Floating, mm", 1),
     "joint_error_mm": ("Joint error, mm", 1),
+    "penetration_mm": ("Penetration, mm", 1),
+    "acceleration": ("Acceleration", 1),
+    "assist_force_n": ("Assistance, N", 0),
+    "assist_torque_nm": ("Assistance, N m", 0),
+    "world_model_mm": ("World model, mm", 1),
+    "constant_velocity_mm": ("Const. velocity, mm", 1),
 }
 
 

@@ -27,3 +27,5 @@ class FineTuneSettings(Section):
     ctmv: TuningSettings
     mcre: TuningSettings
     diffusion: TuningSettings
+    controller: TuningSettings
+    controller_text: TuningSettings

@@ -7,9 +7,12 @@ from pydantic import Field, field_validator
 
 from gambol.settings.act import ActSettings
 from gambol.settings.capture import CaptureSettings
+from gambol.settings.controller import ControllerSettings
+from gambol.settings.controller_text import ControllerTextSettings
 from gambol.settings.ctmv import CtmvSettings
 from gambol.settings.diffusion import DiffusionSettings
 from gambol.settings.embed import EmbedSettings
+from gambol.settings.evaluate_physics import EvaluatePhysicsSettings
 from gambol.settings.evaluation import EvaluationSettings
 from gambol.settings.evaluator import EvaluatorSettings
 from gambol.settings.feedback import FeedbackSettings
@@ -31,6 +34,7 @@ class Systems(Section):
     act: bool
     think: bool
     diffusion: bool
+    physics: bool
     text: bool
 
 
@@ -54,6 +58,9 @@ class Params(Section):
     sampling: SamplingSettings
     feedback: FeedbackSettings
     text_generation: TextGenerationSettings
+    controller: ControllerSettings
+    controller_text: ControllerTextSettings
+    evaluate_physics: EvaluatePhysicsSettings
     evaluation: EvaluationSettings
     tasks: TaskSettings
     evaluate_text: TextEvaluationSettings

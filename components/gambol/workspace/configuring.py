@@ -1,15 +1,18 @@
 """Changing params.yaml: a profile first, then data, systems and single settings."""
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from gambol.bundle import Bundle
-from gambol.data.layout import dataset_entries
+from gambol.data.humanml import HumanMLFolder
+from gambol.data.layout import dataset_entries, is_humanml
 from gambol.data.texts import read_corpus_file, write_texts
 from gambol.errors import InputError
 from gambol.files import value_hash
+from gambol.motion.skeleton import KIT
 from gambol.settings.ingest import RAW, STARTER
 from gambol.settings.params import Params, Systems
 from gambol.settings.section import (
@@ -22,6 +25,8 @@ from gambol.settings.section import (
 )
 from gambol.workspace.raw_data import bring, place_for
 from gambol.workspace.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 
 def configure(
@@ -57,6 +62,11 @@ def configure(
     if values.get("ingest") == {"data": None}:
         raise InputError(f"The {profile or 'chosen'} profile is for real data. Add --data DIR.")
     params = parse_section(Params, values)
+    source = data or workspace.root / params.ingest.data
+    if params.systems.physics and systems is None and _is_kit(source):
+        log.warning("Physics is off, since its body does not fit KIT-ML's skeleton.")
+        values["systems"]["physics"] = False
+        params = parse_section(Params, values)
 
     if params.base_bundle and params.ingest.data == STARTER:
         raise InputError("A base bundle is fine-tuned on your own data. Add --data DIR.")
@@ -70,6 +80,10 @@ def configure(
         write_texts(workspace.root / params.text_generation.corpus, texts)
     write_yaml(path, values)
     return params
+
+
+def _is_kit(folder: Path) -> bool:
+    return is_humanml(folder) and HumanMLFolder(folder).skeleton == KIT
 
 
 def _profile(workspace: Workspace, name: str) -> Any:

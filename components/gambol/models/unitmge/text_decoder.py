@@ -100,12 +100,18 @@ class TextDecoder(nn.Module):
             max_new_tokens=self._max_tokens,
             min_new_tokens=2,
             num_beams=beams,
+            num_return_sequences=beams,
             do_sample=False,
             eos_token_id=self._end,
             pad_token_id=self._end,
             logits_processor=[_Draw(seeds, self._max_tokens)] if seeds else None,
         )
-        texts = self._tokeniser.batch_decode(ids, skip_special_tokens=True)
+        # Of each text's beams, the best that came to an end within the limit.
+        ids = ids.unflatten(0, (-1, beams))
+        best = (ids[..., 1:] == self._end).any(-1).byte().argmax(1)
+        texts = self._tokeniser.batch_decode(
+            ids[torch.arange(len(ids)), best], skip_special_tokens=True
+        )
         return [" ".join(text.split()) for text in texts]
 
 
