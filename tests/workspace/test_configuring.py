@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -106,4 +107,6 @@ def test_the_manual_explains_every_setting():
             yield from keys(value) if isinstance(value, dict) else ()
 
     manual = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("settings", "physics"))
-    assert {key for key in keys(profile().model_dump()) if f"`{key}`" not in manual} == set()
+    assert {
+        key for key in keys(profile().model_dump()) if not re.search(rf"[`.]{key}`", manual)
+    } == set()

@@ -27,8 +27,8 @@ def test_the_interfaces_belong_to_no_stage(module):
 
 
 def test_editing_a_file_format_retrains_nothing():
-    readers = readers_of("gambol.motion.export")
-    assert {stage for stage in readers if not stage.startswith("evaluate_")} == {"ingest"}
+    assert readers_of("gambol.motion.reading") == {"ingest"}
+    assert readers_of("gambol.motion.export") == set()
 
 
 def test_the_scene_bank_is_part_of_thinks_fingerprint(tmp_path, monkeypatch):

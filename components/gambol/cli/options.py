@@ -13,9 +13,7 @@ BundleOption = Annotated[
 ]
 ModelOption = Annotated[
     str | None,
-    typer.Option(
-        help="act, diffusion, physics or your own generator. Default: the bundle's first."
-    ),
+    typer.Option(help="act, diffusion, physics or your own. Default: the bundle's first."),
 ]
 PromptsOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A file with a prompt on each line or row.")

@@ -1,6 +1,7 @@
 """The Motion type."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -58,16 +59,13 @@ class Motion:
     @classmethod
     def load(cls, path: str | PathLike[str], **options: Any) -> "Motion":
         """Read a file whose suffix names its format. The options are the fields of `Reading`."""
-        from gambol.motion.reading import Reading
-
-        return Reading(**options).read_one(Path(path))
+        # Imported by name, here and below, so that no stage is fingerprinted with the file formats.
+        return import_module("gambol.motion.reading").Reading(**options).read_one(Path(path))
 
     def save(self, path: str | PathLike[str], **options: Any) -> Path:
         """Write a file whose suffix names its format. The options are the fields of `Export`."""
-        from gambol.motion.export import Export
-
         path = Path(path)
-        export = Export(path.suffix, **options)
+        export = import_module("gambol.motion.export").Export(path.suffix, **options)
         export.write([(path.stem, export.prepare(self)[0])], path)
         return path
 
