@@ -10,10 +10,14 @@ import torch
 
 from gambol.errors import InputError
 from gambol.models.moconvq.buffer import ReplayBuffer
+from gambol.models.moconvq.codec_job import CodecJob
 from gambol.models.moconvq.control_job import ControlJob, unsteadiness
+from gambol.models.moconvq.controller import Controller
 from gambol.models.moconvq.networks import moved_offsets
 from gambol.physics.poses import PATH, path_of
 from gambol.physics.simulator import MujocoSimulator
+from gambol.settings.controller import ControllerSettings
+from gambol.settings.fine_tune import TuningSettings
 from gambol.training.fit import fit
 from physics.small import new_controller
 
@@ -132,3 +136,14 @@ def test_two_ranks_gather_their_own_experience_and_end_alike(references, artifac
     assert first["weights"]["policy.network.last.weight"].any()
     assert first["added"] == second["added"] == 2 * 8 // 2
     assert not torch.equal(first["fields"]["states"], second["fields"]["states"])
+
+
+def test_fine_tuning_keeps_what_codes_mean(tracker, artifacts, clips, tmp_path):
+    model, base = Controller.load(artifacts / "controller"), tracker.controller.state_dict()
+    tuning = TuningSettings(steps=2, learning_rate=0.001)
+    model.prepare_tuning(ControllerSettings(**tuning.applied_to(model.settings.model_dump())))
+    assert fit(CodecJob(model.codec, clips), tmp_path / "codec.ckpt")[-1]["step"] == 2
+    fit(ControlJob(model, clips, tracker.simulator), tmp_path / "control.ckpt")
+    changed = [name for name, now in model.state_dict().items() if not now.equal(base[name])]
+    parts = {name.removeprefix("codec.").partition(".")[0] for name in changed}
+    assert parts == {"upsampler", "policy", "world"}

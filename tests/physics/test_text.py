@@ -5,11 +5,14 @@ import torch
 from corpora import word_states
 from endpoint import completion, serving
 from gambol.errors import InputError
+from gambol.evaluation.physics_reports import PhysicsReports
 from gambol.models.generator import Context, Request
 from gambol.models.moconvq.generator import Moconvq
 from gambol.models.moconvq.text_model import FREE, TextModel
 from gambol.motion.skeleton import HUMANML3D
 from gambol.settings.controller_text import ControllerTextSettings
+from gambol.settings.evaluate_physics import EvaluatePhysicsSettings
+from gambol.settings.evaluation import EvaluationSettings
 from gambol.text.steps import Step
 from physics.small import SCHEDULE
 
@@ -93,3 +96,18 @@ def test_an_answer_that_is_no_list_of_codes_gets_a_message(generator, monkeypatc
         pytest.raises(InputError, match="no list of codes from 0 to 31"),
     ):
         generator.perform([Request("a person bows", 0)], llm="large")
+
+
+def test_reports_set_each_depth_beside_its_baselines(generator, artifacts):
+    evaluation = EvaluationSettings(seed=0, split="val", passes=1, multimodality_texts=0)
+    settings = EvaluatePhysicsSettings(clips=3, codebooks=(1, 8), passes=1)
+    scoring = PhysicsReports(artifacts, generator, evaluation, settings)
+    assisted, alone = (report["scores"] for report in scoring.tracking().values())
+    assert list(assisted) == ["plain_pd", "codebooks_1", "codebooks_4", "kinematic"]
+    assert all(row["assist_force_n"]["mean"] == 0 for row in alone.values())
+    assert assisted["codebooks_4"]["assist_force_n"]["mean"] > 0
+
+    report = scoring.simulated("own", generator)
+    assert list(report["scores"]) == ["own", "own_grounded", "own_simulated"]
+    assert report["split"]["samples"] == 3
+    assert "The data is synthetic." in report["notes"]

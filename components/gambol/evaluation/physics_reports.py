@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gambol.evaluation.benchmark import Benchmark, generated_by
-from gambol.evaluation.tracking import summary
+from gambol.evaluation.tracking import Measures, summary
 from gambol.evaluation.tracking_benchmark import Row, TrackingBenchmark
 from gambol.files import value_hash
 from gambol.models.generator import Generator, Request
@@ -52,12 +52,11 @@ class PhysicsReports:
             if assist:
                 rows[f"codebooks_{most}"] |= benchmark.foresight(most)
                 rows["kinematic"] = benchmark.kinematic()
-            how = "with" if assist else "without"
-            reports[name] = self._report(clips, rows, f"Flat-ground clips, {how} assistance.")
+            reports[name] = self._report("Assisted" if assist else "Unassisted", clips, rows)
         return reports
 
     def simulated(self, name: str, generator: Generator) -> Report:
-        """A generator's motion for the captions of flat-ground clips, before the body and after it."""
+        """A generator's motion for the captions of flat-ground clips, before and after the body."""
         if refusal := self._benchmark.refusal:
             return {"notes": [refusal], "scores": {}}
         drawn = self._benchmark.protocol.draw(0)
@@ -72,27 +71,23 @@ class PhysicsReports:
             f"{name}_grounded": benchmark.kinematic(grounded=True),
             f"{name}_simulated": benchmark.simulated(assist=True),
         }
-        return self._report(clips, rows, "Captions of flat-ground clips, with assistance.")
+        return self._report("Generated", clips, rows)
 
     def from_text(self) -> Report:
         """The usual scores. A body that falls is scored as it lies."""
-        outcomes: list[tuple[str, bool]] = []
+        texts: list[str] = []
+        outcomes: list[Measures] = []
 
         def source(requests: Sequence[Request]) -> list[Floats]:
             guides = self._model.guides([Request(r.text, r.seed) for r in requests])
             performances = self._model.tracker.perform(guides)
-            outcomes.extend(
-                (r.text, p.succeeded) for r, p in zip(requests, performances, strict=True)
-            )
+            texts.extend(request.text for request in requests)
+            outcomes.extend({"success": (each.succeeded, 1)} for each in performances)
             return [performances.pop(0).motion.features() for _ in requests]
 
         report = self._benchmark.score("physics", source, passes=self._settings.passes)
         if outcomes:
-            texts, measures = (
-                [text for text, _ in outcomes],
-                [{"success": (float(ok), 1.0)} for _, ok in outcomes],
-            )
-            report["scores"]["physics"] |= summary(texts, measures, self._evaluation.seed)
+            report["scores"]["physics"] |= summary(texts, outcomes, self._evaluation.seed)
         return report
 
     def _no_flat_ground(self) -> Report:
@@ -108,8 +103,8 @@ class PhysicsReports:
         motions = [Motion.from_features(each, self._corpus.skeleton) for each in features]
         return TrackingBenchmark(self._model.tracker, clips, motions, self._evaluation.seed)
 
-    def _report(self, clips: Sequence[str], rows: dict[str, Row], about: str) -> Report:
-        notes = [f"{about} A failed attempt is measured up to its failure."]
+    def _report(self, title: str, clips: Sequence[str], rows: dict[str, Row]) -> Report:
+        notes = ["Flat-ground clips only. A failed attempt is measured up to its failure."]
         notes += ["The data is synthetic."] * self._corpus.motions.synthetic
         split = {"name": self._evaluation.split, "hash": value_hash(clips), "samples": len(clips)}
-        return {"split": split, "notes": notes, "scores": rows}
+        return {"title": title, "split": split, "notes": notes, "scores": rows}

@@ -44,7 +44,7 @@ class TrackingBenchmark:
     def foresight(self, codebooks: int | None = None) -> Row:
         chosen = slice(None, None, -(-len(self._clips) // _FORESEEN_CLIPS))
         guides, world = self._decoded(codebooks)[chosen], self._tracker.controller.world
-        done = self._tracker.episodes(guides, True, self._starts[chosen], False, False)
+        done = self._tracker.episodes(guides, assist=True, starts=self._starts[chosen])
         bodies = np.flatnonzero(done.frames > STEPS + 1)
         measures = [
             foresight_measures(world, done.states[n, : done.frames[n]], done.actions[n])

@@ -35,7 +35,7 @@ class Part(NamedTuple):
     radius_m: float
 
 
-# Shares of mass are de Leva's (1996) for an adult, with each hand in its forearm.
+# Shares of mass are an average adult's, with each hand in its forearm.
 PARTS = {
     "pelvis": Part(0, 0, 0, 0.112, 0.085),
     "hip": Part(3, 700, 300, 0.1416, 0.06),
@@ -58,15 +58,16 @@ LINKS = {
 HINGES = {limb.hinge: X if limb.is_leg else -limb.side * Y for limb in body.limbs(SKELETON)}
 ANGLES = [(joint, axis) for joint, link in LINKS.items() for axis in range(link.axes)]
 """The joint and axis of each angle. A ball joint's three are a rotation vector."""
-NEUTRAL = np.tile(np.eye(3), (SKELETON.joint_count, 1, 1))
+_LOWERED = {arm.top: -arm.side * np.radians(50) for arm in body.limbs(SKELETON)[2:]}
+NEUTRAL = about(Z, np.array([_LOWERED.get(joint, 0) for joint in range(SKELETON.joint_count)]))
 """Each joint's rotation at zero angles. The arms are half lowered, to the middle of their range."""
-for _arm in body.limbs(SKELETON)[2:]:
-    NEUTRAL[_arm.top] = about(Z, -_arm.side * np.radians(50))
-
-_AXES = np.zeros((len(ANGLES), SKELETON.joint_count, 3))
-for _column, (_joint, _axis) in enumerate(ANGLES):
-    _AXES[_column, _joint] = HINGES.get(_joint, np.eye(3)[_axis])
-_AXES = _AXES.reshape(len(ANGLES), -1)
+_AXES = np.array(
+    [
+        np.kron(np.eye(SKELETON.joint_count)[joint], HINGES.get(joint, np.eye(3)[axis]))
+        for joint, axis in ANGLES
+    ]
+)
+"""Takes angles to every joint's rotation vector, laid end to end."""
 
 
 class Capsule(NamedTuple):
@@ -105,11 +106,6 @@ def angles_of(local: Floats) -> Floats:
     return to_rotation_vectors(NEUTRAL.mT @ local).reshape(len(local), -1) @ _AXES.T
 
 
-def joint_rotations(angles: Floats) -> Floats:
-    """[N, len(ANGLES)] to [N, J, 3] rotation vectors from the neutral pose."""
-    return (angles @ _AXES).reshape(len(angles), -1, 3)
-
-
 class Humanoid:
     def __init__(self, offsets: Floats | list[list[float]]) -> None:
         """`offsets` is [J, 3]: each joint from its parent."""
@@ -118,7 +114,8 @@ class Humanoid:
         self.leg_m = body.leg_length(self.rig.at_rest().positions, SKELETON)
 
     def animation(self, poses: Poses) -> Animation:
-        local = NEUTRAL @ from_rotation_vectors(joint_rotations(poses.angles))
+        vectors = (poses.angles @ _AXES).reshape(len(poses.angles), -1, 3)
+        local = NEUTRAL @ from_rotation_vectors(vectors)
         local[:, 0] = poses.turn
         return body.animated(self.rig, local, poses.root, CONTROL_HZ)
 

@@ -70,16 +70,19 @@ def to_rows(poses: Poses, before: Poses, humanoid: Humanoid) -> Floats:
     return rows
 
 
+def on_floor(x_and_z: Floats) -> Floats:
+    """[N, 2] to [N, 3], with a Y of zero."""
+    return np.insert(x_and_z.astype(float), 1, 0, axis=1)
+
+
 def path_of(rows: Floats) -> tuple[Floats, Floats]:
     """[T, 3] places on the floor and [T] headings of a clip that starts at the origin facing +Z."""
-    steps, turns = np.zeros((len(rows), 3)), np.zeros(len(rows))
-    steps[1:, ::2], turns[1:] = rows[1:, STEP], rows[1:, TURN.start]
+    steps, turns = on_floor(rows[:, STEP]), rows[:, TURN.start].astype(float)
+    steps[0] = turns[0] = 0
     headings = turns.cumsum()
     return turn(about(Y, headings - turns), steps).cumsum(0), headings
 
 
 def to_poses(rows: Floats, places: Floats, headings: Floats) -> Poses:
-    tilt = np.zeros((len(rows), 3))
-    tilt[:, ::2] = rows[:, TILT]
-    rotations = about(Y, headings) @ from_rotation_vectors(tilt)
+    rotations = about(Y, headings) @ from_rotation_vectors(on_floor(rows[:, TILT]))
     return Poses(places + rows[:, HEIGHT] * Y, rotations, rows[:, ANGLE].astype(float))

@@ -5,11 +5,9 @@ from gambol.settings.evaluation import EvaluationSettings
 from gambol.stages.stage import ARTIFACTS, Stage, run_stage, system_is_on
 from gambol.versioned import write_versioned
 
-_REPORTS = ("tracking", "tracking_unassisted", "act_simulated", "physics")
-
 
 def run(stage: Stage) -> None:
-    folders = {name: stage.output(f"scores/{name}") for name in _REPORTS}
+    folder = stage.output("scores/physics")
     if not system_is_on("physics"):
         return
     from gambol.evaluation.benchmark import FORMAT
@@ -24,13 +22,11 @@ def run(stage: Stage) -> None:
         stage.settings(EvaluationSettings, "evaluation"),
         stage.settings(EvaluatePhysicsSettings, "evaluate_physics"),
     )
-    reports = scoring.tracking() | {"physics": scoring.from_text()}
+    reports = scoring.tracking() | {"metrics": scoring.from_text()}
     if system_is_on("act"):
-        reports["act_simulated"] = scoring.simulated(
-            "act", Act(context_for(ARTIFACTS / "models/act"))
-        )
+        reports["generated"] = scoring.simulated("act", Act(context_for(ARTIFACTS / "models/act")))
     for name, report in reports.items():
-        write_versioned(folders[name] / "metrics.json", FORMAT, **report)
+        write_versioned(folder / f"{name}.json", FORMAT, **report)
 
 
 if __name__ == "__main__":

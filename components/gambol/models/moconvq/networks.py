@@ -39,14 +39,16 @@ _NEAR_FLOOR_M = 0.03
 _LARGEST_INPUT = 8.0
 _GATE_WIDTH = 64
 # Shares of the cap for each metre or radian of error, and for each m/s or rad/s.
-ASSIST_STIFFNESS = (8.0, 1.0, 8.0, 8.0, 2.0, 8.0)
-ASSIST_DAMPING = (2.0, 0.5, 2.0, 0.25, 0.06, 0.25)
+_ASSIST_STIFFNESS = (8.0, 1.0, 8.0, 8.0, 2.0, 8.0)
+_ASSIST_DAMPING = (2.0, 0.5, 2.0, 0.25, 0.06, 0.25)
 
 
 class _Experts(nn.Module):
     """Residual layers whose weights a gate blends from those of several experts."""
 
-    def __init__(self, inputs: int, outputs: int, width: int, layers: int, experts: int = 1):
+    def __init__(
+        self, inputs: int, outputs: int, width: int, layers: int, experts: int = 1
+    ) -> None:
         super().__init__()
         self.gate = _Experts(inputs, experts, _GATE_WIDTH, 2) if experts > 1 else None
         self.first, self.last = (
@@ -152,8 +154,8 @@ def plain_pd(states: Tensor, offsets: Tensor, ahead: Tensor) -> Tensor:
         return torch.stack([x, rest[:, HEIGHT.start], z, pitch, heading, roll], 1)
 
     lag = CONTROL_HZ * pelvis(goal[:, : TURN.stop], change) - states[:, VELOCITY][:, :6]
-    assist = states.new_tensor(ASSIST_STIFFNESS) * pelvis(offsets, gaps)
-    return torch.cat([assist + states.new_tensor(ASSIST_DAMPING) * lag, targets], 1)
+    assist = states.new_tensor(_ASSIST_STIFFNESS) * pelvis(offsets, gaps)
+    return torch.cat([assist + states.new_tensor(_ASSIST_DAMPING) * lag, targets], 1)
 
 
 def capped(actions: Tensor, assisted: Tensor) -> Tensor:

@@ -25,6 +25,7 @@ from gambol.physics.poses import (
     STEP,
     TURN,
     height_column,
+    on_floor,
     to_poses,
     to_rows,
 )
@@ -134,13 +135,10 @@ def _started(
 ) -> tuple[Floats, Poses, Floats]:
     """Bodies in their guides' first poses and at their speeds, lifted clear of the floor."""
     first, second = (tasks.guides[:, frame, :POSE_WIDTH].cpu().numpy() for frame in (0, 1))
-    places, headings = (
-        tasks.starts * (1, 0, 0) + tasks.starts[:, 1:2] * (0, 0, 1),
-        tasks.starts[:, 2],
-    )
+    places, headings = on_floor(tasks.starts[:, :2]), tasks.starts[:, 2]
     lowest_m = humanoid.lowest_m(humanoid.animation(to_poses(first, places, headings)))
     places = places - np.minimum(lowest_m, 0)[:, None] * Y
-    step = turn(about(Y, headings), np.insert(second[:, STEP], 1, 0, axis=1))
+    step = turn(about(Y, headings), on_floor(second[:, STEP]))
     later = to_poses(second, places + step, headings + second[:, TURN.start])
     simulated = simulator.start(to_poses(first, places, headings), later)
     poses, velocities = simulator.read(simulated)

@@ -1,4 +1,4 @@
-"""Using a trained controller: motions or codes in, performances out."""
+"""Using a trained controller: motions or guides in, performances out."""
 
 import logging
 from collections.abc import Sequence
@@ -41,10 +41,8 @@ class Tracker:
 
     def guide_for(self, reference: Reference, codebooks: int | None = None) -> Floats:
         """The reference as its codes tell it."""
-        codec = self.controller.codec
-        return codec.decode(codec.encode_on_course(reference.rows, codebooks))[
-            : len(reference.rows)
-        ]
+        codec, rows = self.controller.codec, reference.rows
+        return codec.decode(codec.encode_on_course(rows, codebooks))[: len(rows)]
 
     def perform(
         self,
@@ -55,13 +53,16 @@ class Tracker:
         plain: bool = False,
         past_falls: bool = True,
     ) -> list[Performance]:
-        """`plain` leaves the policy out. The other arguments are those of `episodes`."""
+        """As `episodes`, for any number of guides, by default from the origin."""
         starts = np.zeros((len(guides), 3)) if starts is None else starts
         size = max(1, _FRAMES_AT_ONCE // max(map(len, guides), default=1))
         performances = []
         for first in range(0, len(guides), size):
             chosen = slice(first, first + size)
-            done = self.episodes(guides[chosen], assist, starts[chosen], plain, past_falls)
+            done = self.episodes(
+                guides[chosen], assist, starts[chosen], plain=plain, past_falls=past_falls
+            )
+            ends = zip(done.frames, done.fell_at, strict=True)
             performances += [
                 Performance(
                     humanoid=self.humanoid,
@@ -71,16 +72,20 @@ class Tracker:
                     fell_at_s=float(fell_at / CONTROL_HZ) if fell_at >= 0 else None,
                     diverged=bool(done.diverged[body]),
                 )
-                for body, (frames, fell_at) in enumerate(
-                    zip(done.frames, done.fell_at, strict=True)
-                )
+                for body, (frames, fell_at) in enumerate(ends)
             ]
         return performances
 
     def episodes(
-        self, guides: Sequence[Floats], assist: bool, starts: Floats, plain: bool, past_falls: bool
+        self,
+        guides: Sequence[Floats],
+        assist: bool,
+        starts: Floats,
+        *,
+        plain: bool = False,
+        past_falls: bool = False,
     ) -> Episodes:
-        """One batch. `starts` is [B, 3]: each body's X, Z and heading."""
+        """One batch. `starts` is [B, 3]: each body's X, Z and heading. `plain` omits the policy."""
         frames = np.array([len(guide) for guide in guides])
         filled = np.stack([filled_to(guide, max(2, frames.max())) for guide in guides])
         batch = torch.from_numpy(filled).to(self.controller.codec.mean)
