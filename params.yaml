@@ -230,7 +230,7 @@ sampling:
   guidance: 2.5
   side_guidance: 6.0
   completion_temperature: 0.75
-  edit_guidance: 4.0
+  edit_guidance: 2.0
   edit_noise: 0.9
   captions_from: encoder
   beams: 4

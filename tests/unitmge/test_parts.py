@@ -115,9 +115,9 @@ def test_course_corrections_bring_a_path_to_the_far_end(corpus):
 
 @pytest.mark.parametrize(("start", "stop", "total"), [(0, 200, 200), (0, 201, 201), (9, 999, 1200)])
 def test_pieces_cover_the_span_and_leave_room_for_context(start, stop, total):
-    spans = piece_spans(start, stop, total)
+    spans = piece_spans(start, stop, total, 200)
     assert [frame for span in spans for frame in range(*span)] == list(range(start, stop))
-    assert len(spans) == 1 or max(b - a for a, b in spans) <= 168
+    assert len(spans) == 1 or max(b - a for a, b in spans) <= 200 - 16 - 16 * (stop < total)
 
 
 @pytest.mark.parametrize("kind", ["bart", "gpt2"])

@@ -72,6 +72,18 @@ def test_an_edit_takes_texts_or_motions_and_stays_in_its_span(model):
     assert changed.tolist() == list(range(60, 120))
 
 
+def test_an_action_that_is_captured_in_short_clips_is_made_in_short_windows(model, monkeypatch):
+    seen, latents = [], model.painter.latents
+    monkeypatch.setattr(model, "_lengths", {"mean": 48, "slopes": np.zeros(12)})
+    monkeypatch.setattr(
+        model.painter, "latents", lambda some, noise: seen.extend(some) or latents(some, noise)
+    )
+    model.generate([Request("run", 0, 160)])
+    model.edit([(walk(6), 0, 120, 0)], "walk", "run", 1)
+    model.complete([(walk(6), 120, 220, 0)], "run")
+    assert max(len(window.clues) for window in seen) == 48
+
+
 def test_a_caption_does_not_depend_on_the_batch_or_on_the_body(model):
     clips = [walk(3), walk(25, speed_m_s=2)]
     first, _ = model.describe(clips)

@@ -1,15 +1,12 @@
 """`gambol convert`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from gambol.cli.options import IndexOption, InputFpsOption, UnitsOption, UpOption, input_option
 from gambol.cli.output import OUT_HELP, Output, OutputOptions, writes_motion
-
-
-def _option(help: str) -> Any:
-    return typer.Option(help=help, rich_help_panel="Input", show_default=False)
 
 
 @writes_motion
@@ -23,12 +20,12 @@ def convert(
     ],
     out: Annotated[Path, typer.Argument(metavar="OUT", help=OUT_HELP)],
     *,
-    input_fps: Annotated[float | None, _option("The input's true frame rate.")] = None,
-    units: Annotated[str | None, _option("The input's unit: m, cm or mm.")] = None,
-    up: Annotated[str | None, _option("The input's up axis: y or z.")] = None,
-    index: Annotated[int | None, _option("One clip of several, counted from 0.")] = None,
-    mean: Annotated[Path | None, _option("The mean of normalised features, as .npy.")] = None,
-    std: Annotated[Path | None, _option("Their deviation, as .npy.")] = None,
+    input_fps: InputFpsOption = None,
+    units: UnitsOption = None,
+    up: UpOption = None,
+    index: IndexOption = None,
+    mean: Annotated[Path | None, input_option("The mean of normalised features, as .npy.")] = None,
+    std: Annotated[Path | None, input_option("Their deviation, as .npy.")] = None,
     options: OutputOptions,
 ) -> None:
     """Convert a motion file to another format, frame rate or character."""

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -24,6 +24,16 @@ LlmOption = Annotated[
 ]
 SeedOption = Annotated[int, typer.Option(min=0, help="Result number n gets this seed plus n.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object per result.")]
+
+
+def input_option(help: str) -> Any:
+    return typer.Option(help=help, rich_help_panel="Input", show_default=False)
+
+
+InputFpsOption = Annotated[float | None, input_option("The input's true frame rate.")]
+UnitsOption = Annotated[str | None, input_option("The input's unit: m, cm or mm.")]
+UpOption = Annotated[str | None, input_option("The input's up axis: y or z.")]
+IndexOption = Annotated[int | None, input_option("One clip of several, counted from 0.")]
 
 
 def texts_from(text: str | None, prompts: Path | None) -> list[str]:

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gambol.cli.options import BundleOption, JsonOption, SeedOption
+from gambol.cli.options import (
+    BundleOption,
+    IndexOption,
+    InputFpsOption,
+    JsonOption,
+    SeedOption,
+    UnitsOption,
+    UpOption,
+)
 from gambol.cli.output import Out, Output, OutputOptions, writes_motion
 from gambol.errors import InputError
 
@@ -25,6 +33,10 @@ BetweenOption = Annotated[
 def caption(
     motions: Annotated[list[Path], typer.Argument(metavar="MOTION...", help="Motion files.")],
     between: BetweenOption = None,
+    input_fps: InputFpsOption = None,
+    units: UnitsOption = None,
+    up: UpOption = None,
+    index: IndexOption = None,
     bundle: BundleOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -35,7 +47,7 @@ def caption(
 
     models, paths, clips = load(bundle), [], []
     for path in motions:
-        for clip in Reading().read(path):
+        for clip in Reading(fps=input_fps, units=units, up=up, index=index).read(path):
             try:
                 frames = revising.excerpt(clip, between, revising.LONGEST_CAPTIONED_S, "A caption")
                 clips.append(revising.motion_for(clip[frames], models.bundle.skeleton))
@@ -57,19 +69,20 @@ def complete(
     text: Annotated[str | None, typer.Option(help="What the figure does meanwhile.")] = None,
     samples: SamplesOption = 1,
     seed: SeedOption = 0,
+    input_fps: InputFpsOption = None,
+    units: UnitsOption = None,
+    up: UpOption = None,
+    index: IndexOption = None,
     bundle: BundleOption = None,
     options: OutputOptions,
 ) -> None:
     """Continue a motion, or fill a span of it anew. Its other frames stay as they are."""
     from gambol.api import load
-    from gambol.motion.motion import Motion
+    from gambol.motion.reading import Reading
     from gambol.revising import span_to_complete
 
-    output, source, models = (
-        _output(out, options, samples, [motion]),
-        Motion.load(motion),
-        load(bundle),
-    )
+    output, models = _output(out, options, samples, [motion]), load(bundle)
+    source = Reading(fps=input_fps, units=units, up=up, index=index).read_one(motion)
     results, details, lock = [], [], options.foot_lock is not False
     for each in range(seed, seed + samples):
         span = span_to_complete(source, seconds, between, each)
@@ -99,22 +112,30 @@ def edit(
     between: BetweenOption = None,
     samples: SamplesOption = 1,
     seed: SeedOption = 0,
+    input_fps: InputFpsOption = None,
+    units: UnitsOption = None,
+    up: UpOption = None,
+    index: IndexOption = None,
     bundle: BundleOption = None,
     options: OutputOptions,
 ) -> None:
     """Change a motion along the line from one thing to another, or give it another's body part."""
     from gambol.api import load
     from gambol.motion.motion import Motion
+    from gambol.motion.reading import Reading
     from gambol.revising import recombine
 
+    reading = Reading(fps=input_fps, units=units, up=up, index=index)
     if part is not None and donor and (source, target, strength) == (None, None, None):
         output = _output(out, options, 1, [motion, donor])
-        output.write([recombine(motion, part, donor, between=between)], [motion.stem])
+        output.write(
+            [recombine(reading.read_one(motion), part, donor, between=between)], [motion.stem]
+        )
         return
     if source is None or target is None or part is not None or donor:
         raise InputError("Give either --from and --to, or --part and --with.")
     files = [Path(each) for each in (source, target) if _is_file(each)]
-    output, clip = _output(out, options, samples, [motion, *files]), Motion.load(motion)
+    output, clip = _output(out, options, samples, [motion, *files]), reading.read_one(motion)
     ends: list[str | Motion] = [Motion.load(e) if _is_file(e) else e for e in (source, target)]
     models, seeds = load(bundle), range(seed, seed + samples)
     how: dict[str, Any] = {"between": between, "foot_lock": options.foot_lock is not False}

@@ -67,9 +67,11 @@ def show_scores(report: dict[str, Any]) -> None:
                 table.add_row(label, *cells)
         console.print(table)
         split = report["split"]
+        has_intervals = any("ci95" in f for scores in sources.values() for f in scores.values())
+        intervals = " 95% intervals are over clips." * has_intervals
         sizes = ", ".join(
             f"{k} {split[k]}" for k in ("samples", "pool", "passes", "tries") if k in split
         )
-        console.print(f"The {split['name']} split: {sizes}. 95% intervals are over clips.")
+        console.print(f"The {split['name']} split: {sizes}.{intervals}")
     for note in report["notes"]:
         console.print(note)

@@ -33,7 +33,8 @@ from gambol.text.steps import Step
 from gambol.versioned import read_versioned
 
 _SHORTEST_S, _STEP_S = 2, 3
-_NEAREST = 0.2
+_SHORT_FRAMES, _STRETCH = 100, 1.25
+_NEAREST = 0.3
 _CAPTIONS_AT_ONCE = 32
 
 
@@ -73,10 +74,12 @@ class Diffusion(Generator):
         for request, plan in zip(requests, plans, strict=True):
             pieces, total = [], 0
             for step in plan:
-                likely = self._lengths["mean"] + guides[step.text][0][0] @ self._lengths["slopes"]
-                usual = _STEP_S * fps if request.steps else np.clip(likely, _SHORTEST_S * fps, None)
-                start, total = total, total + (step.frames or min(round(usual), MAX_FRAMES))
-                pieces += [Piece(*s, guides[step.text]) for s in piece_spans(start, total, total)]
+                guide = guides[step.text]
+                usual = round(_STEP_S * fps) if request.steps else self._usual_frames(guide[0][0])
+                start, total = total, total + (step.frames or usual)
+                window = self._window(guide[0][0], total - start)
+                spans = piece_spans(start, total, total, window)
+                pieces += [Piece(*span, window, guide) for span in spans]
             gaps.append(Gap(np.zeros((total, self.skeleton.joint_count, 3)), pieces, request.seed))
         self.painter.fill(gaps)
         return [self._features(gap.joints) for gap in gaps]
@@ -119,8 +122,11 @@ class Diffusion(Generator):
         foot_lock: bool = False,
     ) -> list[Motion]:
         """Each of (motion, start, stop, seed), with those frames made anew."""
-        guide = self._text_guides([text])[text] if text else [(self._nothing, 1.0)]
-        revisions = [Revision(*span, guide) for span in spans]
+        if text:
+            guide = self._text_guides([text])[text]
+            revisions = [Revision(*s, self._window_of(guide[0][0], *s[:3]), guide) for s in spans]
+            return revised(self.painter, revisions, foot_lock, Noise())
+        revisions = [Revision(*span, MAX_FRAMES, [(self._nothing, 1.0)]) for span in spans]
         noise = Noise(temperature=self.sampling.completion_temperature)
         return revised(self.painter, revisions, foot_lock, noise)
 
@@ -135,15 +141,33 @@ class Diffusion(Generator):
         """Equation 13: each span's own condition, moved along the line from source to target."""
         before, after, sampling = self._vector(source), self._vector(target), self.sampling
         # Left and right lie far closer than a walk and a run, and are to be told apart as well.
-        push = strength * sampling.edit_guidance / max(float(length(after - before)), _NEAREST)
+        push = strength * sampling.edit_guidance / max(float(length(after - before)), _NEAREST) ** 2
 
         def guides(poses: Floats) -> tuple[Guide, Guide]:
             own = self.mcre.of_motions([poses])[0]
             edited = unit(own + strength * (after - before), own)
             return [*self._guide(edited), (after, push), (before, -push)], self._guide(own)
 
-        revisions = [Revision(*span, guides) for span in spans]
-        return revised(self.painter, revisions, foot_lock, Noise(sampling.edit_noise))
+        goal = after if strength > 0 else before
+        revisions = [Revision(*s, self._window_of(goal, *s[:3]), guides) for s in spans]
+        # Passing through noise changes a clip by itself, so a weak edit passes through less.
+        weakening = min(1, abs(strength)) ** 0.5 if sampling.edit_noise < 1 else 1
+        return revised(self.painter, revisions, foot_lock, Noise(weakening * sampling.edit_noise))
+
+    def _usual_frames(self, condition: Floats) -> int:
+        likely = self._lengths["mean"] + condition @ self._lengths["slopes"]
+        return round(np.clip(likely, _SHORTEST_S * self.skeleton.fps, MAX_FRAMES))
+
+    def _window(self, condition: Floats, frames: float) -> int:
+        """An action that is captured in short clips is made a short clip at a time.
+
+        A studio has room for two seconds of running, so a longer clip of it is mostly standing.
+        """
+        usual = self._usual_frames(condition)
+        return usual if usual < min(_SHORT_FRAMES, frames / _STRETCH) else MAX_FRAMES
+
+    def _window_of(self, condition: Floats, motion: Motion, start: int, stop: int) -> int:
+        return self._window(condition, (stop - start) * self.skeleton.fps / motion.fps)
 
     def _vector(self, thing: str | Motion) -> Floats:
         if isinstance(thing, str):

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from gambol.models.batches import in_batches
 from gambol.models.padding import padded
-from gambol.models.unitmge.clips import MAX_FRAMES, clues, in_tokens, poses_of
+from gambol.models.unitmge.clips import clues, in_tokens, poses_of
 from gambol.models.unitmge.denoiser import Denoiser, Frames
 from gambol.models.unitmge.motion_vae import MotionVae
 from gambol.models.unitmge.sampling import Guide, Guided, carry, noise_for, sample
@@ -38,6 +38,8 @@ FULL_NOISE = Noise()
 class Piece(NamedTuple):
     start: int
     stop: int
+    window: int
+    """The most frames that the model sees at once, context included."""
     guide: Guide
     source_guide: Guide = ()
 
@@ -65,12 +67,13 @@ class Window(NamedTuple):
     source: Source | None = None
 
 
-def piece_spans(start: int, stop: int, total: int) -> list[tuple[int, int]]:
-    """The span in equal pieces, each of which fits in a window beside some context."""
-    context = min(start, _LEAST_CONTEXT) + min(total - stop, _LEAST_CONTEXT)
-    if stop - start + context <= MAX_FRAMES:
+def piece_spans(start: int, stop: int, total: int, window: int) -> list[tuple[int, int]]:
+    """The span in equal pieces, each of which fits in the window beside some context."""
+    least = min(_LEAST_CONTEXT, window // 4)
+    after = min(total - stop, least)
+    if min(start, least) + stop - start + after <= window:
         return [(start, stop)]
-    pieces = -(-(stop - start) // (MAX_FRAMES - 2 * _LEAST_CONTEXT))
+    pieces = -(-(stop - start) // (window - least - after))
     edges = [start + n * (stop - start) // pieces for n in range(pieces + 1)]
     return list(pairwise(edges))
 
@@ -142,9 +145,9 @@ class Painter:
         return [features_to_joints(each[:frames], self.skeleton) for each, frames in rows]
 
     def _window(self, gap: Gap, number: int) -> tuple[slice, Window]:
-        start, stop, guide, source_guide = gap.pieces[number]
+        start, stop, window, guide, source_guide = gap.pieces[number]
         end, total = gap.pieces[-1].stop, len(gap.joints)
-        room, before = MAX_FRAMES - (stop - start), min(start, CONTEXT_FRAMES)
+        room, before = window - (stop - start), min(start, CONTEXT_FRAMES)
         after = min(total - stop, CONTEXT_FRAMES, room - min(before, room // 2)) * (stop == end)
         place = slice(start - min(before, room - after), stop + after)
         way = None

@@ -22,6 +22,7 @@ class Revision:
     stop: int
     """It may lie past the motion's end."""
     seed: int
+    window: int
     guide: Guide | Callable[[Floats], tuple[Guide, Guide]]
     """For an edit, what gives the new guide and the source's from a piece's poses as they were."""
 
@@ -49,11 +50,11 @@ class _Excerpt:
         hidden_from = int((numbers <= 0).sum()) if start else 0
         hidden_to = max(hidden_from + 1, int((times < stop - 1e-6).sum()))
         poses, total = joints_to_poses(joints, model), len(joints)
-        spans = piece_spans(hidden_from, hidden_to if stop <= last else total, total)
-        pieces = [
-            Piece(a, b, *guide(poses[a:b])) if callable(guide) else Piece(a, b, guide)
-            for a, b in spans
-        ]
+        spans = piece_spans(
+            hidden_from, hidden_to if stop <= last else total, total, revision.window
+        )
+        guides = [guide(poses[a:b]) if callable(guide) else (guide,) for a, b in spans]
+        pieces = [Piece(*s, revision.window, *g) for s, g in zip(spans, guides, strict=True)]
         self.gap = Gap(joints, pieces, revision.seed, poses if is_edit else None)
 
     def result(self, foot_lock: bool) -> Motion:

@@ -17,6 +17,8 @@ from gambol.text.hub import loading
 
 TEMPERATURE = 0.8
 _PADDING = -1
+# At 1, the search prefers the long training captions that the model knows by heart.
+_LENGTH_PENALTY = 0.5
 _TOKENISER = "tokeniser.json"
 _OWN_VOCABULARY = 1500
 _END = "<end>"
@@ -94,6 +96,8 @@ class TextDecoder(nn.Module):
         inputs: dict[str, Any] = {"inputs_embeds": vectors}
         if self.has_encoder:
             inputs = {"encoder_outputs": transformers.modeling_outputs.BaseModelOutput(vectors)}
+        if beams > 1:
+            inputs["length_penalty"] = _LENGTH_PENALTY
         ids = network.generate(
             **inputs,
             attention_mask=present,
