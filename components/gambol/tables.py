@@ -86,7 +86,8 @@ def read_prose(path: Path) -> list[str]:
         sizes = [sum(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
         column = found.get("text", max(range(len(sizes)), key=sizes.__getitem__, default=0))
         cells = [row[column] for row in rows if column < len(row)]
-        texts += dropwhile(lambda cell: " " not in cell, cells)
+        # A header by another name is a single word.
+        texts += cells if found else dropwhile(lambda cell: len(cell.split()) < 2, cells)
     return texts
 
 

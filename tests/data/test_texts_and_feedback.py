@@ -24,6 +24,8 @@ def write_csv(path, rows, encoding="utf-8", **options):
     ("name", "write"),
     [
         ("a.txt", lambda p: p.write_bytes("\r\n\r\n".join(TEXTS).encode("utf-16"))),
+        ("a.txt", lambda p: p.write_bytes("\r".join(TEXTS).encode())),
+        ("a.csv", lambda p: write_csv(p, [(1, t.replace(" ", "\xa0")) for t in TEXTS])),
         ("a.jsonl", lambda p: p.write_text("".join(f"{json.dumps([t])}\n" for t in TEXTS))),
         (
             "a.JSONL",

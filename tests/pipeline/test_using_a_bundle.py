@@ -107,10 +107,12 @@ def test_evaluating_the_bundle_repeats_the_stages_figures(trained):
 
 def test_the_readmes_examples_run(workspace, monkeypatch):
     readme = (ROOT / "README.md").read_text()
-    commands = re.findall(r"^gambol ((?:generate|convert) .*)$", readme, re.MULTILINE)
+    commands = re.findall(r"^gambol ((?!init|run).*)$", readme, re.MULTILINE)
     assert commands
     for command in commands:
-        for path in gambol(workspace, *shlex.split(command, comments=True)).stdout.splitlines():
+        printed = gambol(workspace, *shlex.split(command, comments=True)).stdout.splitlines()
+        assert printed
+        for path in () if command.startswith("caption") else printed:
             assert (workspace / path).stat().st_size
     monkeypatch.chdir(workspace)
     exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], names := {})

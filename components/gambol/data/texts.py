@@ -1,6 +1,7 @@
 """A corpus of plain texts, as users bring it and as it is stored."""
 
 import json
+import re
 import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,7 +28,7 @@ def read_corpus_file(path: Path) -> list[str]:
     if suffix in (*tables.SUFFIXES, *tables.OTHER_SPREADSHEETS):
         found = tables.read_prose(path)
     elif suffix in (".txt", ".jsonl"):
-        found = read_text(path).split("\n")
+        found = re.split("\r\n?|\n", read_text(path))
         if suffix == ".jsonl":
             found = [_json_text(path, n, line) for n, line in enumerate(found, 1) if line.strip()]
     else:
