@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from corpora import prepare
@@ -22,6 +24,7 @@ def humanoid():
 def artifacts(starter, tmp_path_factory):
     folder = tmp_path_factory.mktemp("physics") / "artifacts"
     prepare(starter, folder)
+    shutil.copytree(folder / "captions", folder / "annotate", dirs_exist_ok=True)
     return folder
 
 

@@ -45,7 +45,7 @@ class TrackingBenchmark:
         chosen = slice(None, None, -(-len(self._clips) // _FORESEEN_CLIPS))
         guides, world = self._decoded(codebooks)[chosen], self._tracker.controller.world
         done = self._tracker.episodes(guides, assist=True, starts=self._starts[chosen])
-        bodies = np.flatnonzero(done.frames > STEPS + 1)
+        bodies = np.flatnonzero(done.frames > STEPS + 1).tolist()
         measures = [
             foresight_measures(world, done.states[n, : done.frames[n]], done.actions[n])
             for n in bodies

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
 
 from gambol.errors import InputError
 from gambol.motion import body
 from gambol.motion.rig import Animation
-from gambol.motion.rotations import X, Y, Z, about, from_rotation_vectors, to_rotation_vectors, turn
+from gambol.motion.rotations import X, Y, Z, about, to_rotation_vectors, turn
 from gambol.motion.skeleton import HUMANML3D, Floats, Skeleton
 
 SKELETON = HUMANML3D
@@ -114,8 +115,9 @@ class Humanoid:
         self.leg_m = body.leg_length(self.rig.at_rest().positions, SKELETON)
 
     def animation(self, poses: Poses) -> Animation:
-        vectors = (poses.angles @ _AXES).reshape(len(poses.angles), -1, 3)
-        local = NEUTRAL @ from_rotation_vectors(vectors)
+        # SciPy's conversion is the quicker, and this runs at every simulated step.
+        turns = Rotation.from_rotvec((poses.angles @ _AXES).reshape(-1, 3)).as_matrix()
+        local = NEUTRAL @ turns.reshape(len(poses.angles), -1, 3, 3)
         local[:, 0] = poses.turn
         return body.animated(self.rig, local, poses.root, CONTROL_HZ)
 

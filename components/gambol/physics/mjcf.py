@@ -1,5 +1,6 @@
 """The body and its floor as a MuJoCo model. The world is Z up, and the links keep Gambol's axes."""
 
+from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
@@ -91,9 +92,9 @@ def _add_motors(motors: Element) -> None:
         )
 
 
-def _add(parent: Element, tag: str, **attributes: object) -> Element:
+def _add(parent: Element, tag: str, **attributes: Any) -> Element:
     return SubElement(parent, tag, {name: _text(value) for name, value in attributes.items()})
 
 
-def _text(value: ArrayLike | object) -> str:
+def _text(value: ArrayLike) -> str:
     return value if isinstance(value, str) else " ".join(f"{n:.9g}" for n in np.ravel(value))

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from gambol.motion.rotations import Y, about, from_rotation_vectors, length, turn
+from gambol.motion.rotations import Y, from_rotation_vectors, length, turn
 from gambol.motion.skeleton import Floats
 from gambol.physics.humanoid import ANGLES, SKELETON, Humanoid, Poses
 
@@ -49,6 +49,15 @@ def heading_of(rotations: Floats) -> Floats:
     return np.arctan2(r[:, 0, 2] - r[:, 2, 0], r[:, 0, 0] + r[:, 2, 2])
 
 
+def facing(heading_rad: Floats) -> Floats:
+    """[..., 3, 3] turns about +Y. Every simulated step needs some, and `about` is slower."""
+    rotations = np.zeros((*np.shape(heading_rad), 3, 3))
+    rotations[..., 0, 0] = rotations[..., 2, 2] = np.cos(heading_rad)
+    rotations[..., 0, 2] = np.sin(heading_rad)
+    rotations[..., 2, 0], rotations[..., 1, 1] = -rotations[..., 0, 2], 1
+    return rotations
+
+
 def wrapped(angle_rad: Floats) -> Floats:
     return (angle_rad + np.pi) % (2 * np.pi) - np.pi
 
@@ -56,17 +65,17 @@ def wrapped(angle_rad: Floats) -> Floats:
 def to_rows(poses: Poses, before: Poses, humanoid: Humanoid) -> Floats:
     """float32 [N, POSE_WIDTH], given the pose that came before each."""
     heading, earlier = heading_of(poses.turn), heading_of(before.turn)
-    facing, animation = about(Y, heading), humanoid.animation(poses)
+    axes, animation = facing(heading), humanoid.animation(poses)
     points = np.concatenate([humanoid.heels(animation), animation.positions[:, _MARKED_JOINTS]], 1)
-    up = turn(facing.mT, poses.turn[..., 1])
+    up = turn(axes.mT, poses.turn[..., 1])
     lean = np.stack([up[:, 2], -up[:, 0]], 1)
     rows = np.empty((len(heading), POSE_WIDTH), np.float32)
-    rows[:, STEP] = turn(about(Y, -earlier), poses.root - before.root)[:, ::2]
+    rows[:, STEP] = turn(facing(-earlier), poses.root - before.root)[:, ::2]
     rows[:, TURN] = wrapped(heading - earlier)[:, None]
     rows[:, HEIGHT] = poses.root[:, 1:2]
     rows[:, TILT] = lean * (np.arctan2(length(lean), up[:, 1]) / (length(lean) + 1e-12))[:, None]
     rows[:, ANGLE] = poses.angles
-    rows[:, POINTS] = ((points - poses.root[:, None] * (1, 0, 1)) @ facing).reshape(len(rows), -1)
+    rows[:, POINTS] = ((points - poses.root[:, None] * (1, 0, 1)) @ axes).reshape(len(rows), -1)
     return rows
 
 
@@ -80,9 +89,9 @@ def path_of(rows: Floats) -> tuple[Floats, Floats]:
     steps, turns = on_floor(rows[:, STEP]), rows[:, TURN.start].astype(float)
     steps[0] = turns[0] = 0
     headings = turns.cumsum()
-    return turn(about(Y, headings - turns), steps).cumsum(0), headings
+    return turn(facing(headings - turns), steps).cumsum(0), headings
 
 
 def to_poses(rows: Floats, places: Floats, headings: Floats) -> Poses:
-    rotations = about(Y, headings) @ from_rotation_vectors(on_floor(rows[:, TILT]))
+    rotations = facing(headings) @ from_rotation_vectors(on_floor(rows[:, TILT]))
     return Poses(places + rows[:, HEIGHT] * Y, rotations, rows[:, ANGLE].astype(float))

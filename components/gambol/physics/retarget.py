@@ -11,7 +11,7 @@ from gambol.motion.curves import smoothed, velocities, windows
 from gambol.motion.ik import solve_rotations
 from gambol.motion.motion import Motion
 from gambol.motion.rig import Animation, to_local
-from gambol.motion.rotations import Y, about, length
+from gambol.motion.rotations import Y, length
 from gambol.motion.skeleton import Floats
 from gambol.physics.humanoid import (
     CONTROL_HZ,
@@ -22,7 +22,7 @@ from gambol.physics.humanoid import (
     angles_of,
     check_skeleton,
 )
-from gambol.physics.poses import HEIGHT, MARKERS, PATH, heading_of, height_column, to_rows
+from gambol.physics.poses import HEIGHT, MARKERS, PATH, facing, heading_of, height_column, to_rows
 
 _LONGEST_FLIGHT_S = 1.0
 _HIGHEST_GROUND_M = 0.17
@@ -92,8 +92,8 @@ def _overhangs(animation: Animation, touching: np.ndarray, humanoid: Humanoid) -
     ends = humanoid.capsule_ends(animation)
     masses = np.array([capsule.mass_kg for capsule in humanoid.capsules])
     centre = np.einsum("tced,c->td", ends, masses) / (2 * MASS_KG)
-    facing = about(Y, heading_of(animation.rotations[:, 0]))
-    spread = (ends.reshape(len(ends), -1, 3) - centre[:, None]) @ facing
+    axes = facing(heading_of(animation.rotations[:, 0]))
+    spread = (ends.reshape(len(ends), -1, 3) - centre[:, None]) @ axes
     supports = touching.reshape(len(ends), -1, 1)
     gaps = [np.where(supports, side * spread[..., ::2], np.inf).min(1) for side in (1, -1)]
     is_at_rest = length(velocities(centre, CONTROL_HZ)) < _AT_REST_M_S

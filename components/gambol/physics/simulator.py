@@ -7,11 +7,9 @@ from typing import Protocol
 import mujoco
 import numpy as np
 from mujoco.rollout import Rollout
+from scipy.spatial.transform import Rotation
 
 from gambol.motion.rotations import (
-    Y,
-    about,
-    from_quaternions,
     length,
     to_quaternions,
     turn,
@@ -28,7 +26,7 @@ from gambol.physics.humanoid import (
     Poses,
 )
 from gambol.physics.mjcf import SUBSTEPS, TO_MUJOCO, mjcf
-from gambol.physics.poses import heading_of
+from gambol.physics.poses import facing, heading_of
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +85,7 @@ class MujocoSimulator:
 
     def read(self, states: Floats) -> tuple[Poses, Floats]:
         qpos, qvel = states[:, self.qpos], states[:, self.qvel]
-        rotations, facing = self._pelvis_and_heading(states)
+        rotations, axes = self._pelvis_and_heading(states)
         balls = qpos[:, self._balls]
         balls *= np.where(balls[..., :1] < 0, -1, 1)
         sizes = 2 * np.arctan2(length(balls[..., 1:]), balls[..., 0])
@@ -97,23 +95,24 @@ class MujocoSimulator:
             len(qpos), -1
         )
         velocities = [
-            turn(facing.mT, qvel[:, :3] @ TO_MUJOCO),
-            turn(facing.mT @ rotations, qvel[:, 3:6]),
+            turn(axes.mT, qvel[:, :3] @ TO_MUJOCO),
+            turn(axes.mT @ rotations, qvel[:, 3:6]),
             qvel[:, self._rates],
         ]
         return Poses(qpos[:, :3] @ TO_MUJOCO, rotations, angles), np.concatenate(velocities, 1)
 
     def controls(self, states: Floats, actions: Floats) -> Floats:
         """MuJoCo's `ctrl`: the force in world axes, the torque in the pelvis's, the targets."""
-        rotations, facing = self._pelvis_and_heading(states)
+        rotations, axes = self._pelvis_and_heading(states)
         assist = actions[:, :6].reshape(-1, 2, 3).astype(float)
-        assist = ASSIST_CAP * assist / np.maximum(length(assist), 1)[..., None] @ facing.mT
+        assist = ASSIST_CAP * assist / np.maximum(length(assist), 1)[..., None] @ axes.mT
         force, torque = assist[:, 0] @ TO_MUJOCO.T, turn(rotations.mT, assist[:, 1])
         return np.concatenate([force, torque, actions[:, 6:]], 1)
 
     def _pelvis_and_heading(self, states: Floats) -> tuple[Floats, Floats]:
-        rotations = TO_MUJOCO.T @ from_quaternions(states[:, self.qpos][:, 3:7])
-        return rotations, about(Y, heading_of(rotations))
+        pelvis = Rotation.from_quat(states[:, self.qpos][:, 3:7], scalar_first=True)
+        rotations = TO_MUJOCO.T @ pelvis.as_matrix()
+        return rotations, facing(heading_of(rotations))
 
     def _positions(self, poses: Poses) -> Floats:
         qpos = np.empty((len(poses.root), self.model.nq))

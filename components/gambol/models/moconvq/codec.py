@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn.functional import silu
 
 from gambol.models.quantiser import ResidualQuantiser
-from gambol.motion.rotations import Y, about, turn
+from gambol.motion.rotations import turn
 from gambol.motion.skeleton import Floats
-from gambol.physics.poses import POSE_WIDTH, STEP, TURN, by_block, path_of, wrapped
+from gambol.physics.poses import POSE_WIDTH, STEP, TURN, by_block, facing, path_of, wrapped
 from gambol.settings.controller import CodecSettings
 
 FRAMES_PER_CODE = 4
@@ -102,10 +102,10 @@ class Codec(nn.Module):
             since = max(0, first - piece - reach)
             last_piece = self.decode(codes[since : first + reach])[:, :POSE_WIDTH]
             steps, turns = path_of(last_piece[-since * FRAMES_PER_CODE + start - frames :])
-            place, heading = place + turn(about(Y, heading), steps[frames]), heading + turns[frames]
+            place, heading = place + turn(facing(heading), steps[frames]), heading + turns[frames]
 
             ahead = slice(start + 1, start + 1 + frames)
-            gap = turn(about(Y, -headings[start:][: len(bent[ahead])]), places[start] - place)
+            gap = turn(facing(-headings[start:][: len(bent[ahead])]), places[start] - place)
             most_m, most_rad = _LARGEST_CORRECTION
             bent[ahead, STEP] += (gap[:, ::2] / frames).clip(-most_m, most_m)
             bent[ahead, TURN] += (wrapped(headings[start] - heading) / frames).clip(

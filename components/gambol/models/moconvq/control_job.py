@@ -98,7 +98,8 @@ class ControlJob(Job):
             "frames": depths.new_tensor(done.frames),
         }
         # The steps that led up to a blow-up are suspect too, so the whole episode goes.
-        self.replay.add({name: values[~done.diverged] for name, values in episodes.items()})
+        sound = torch.from_numpy(~done.diverged)
+        self.replay.add({name: values[sound] for name, values in episodes.items()})
         if done.diverged.any():
             log.warning("Left out %d simulations that diverged.", done.diverged.sum())
 
@@ -125,11 +126,9 @@ class ControlJob(Job):
             guides, codec_loss = guides_and_loss(codec, clips, depths)
             codec.eval()
         guides = windows_of(guides, chosen, starts, settings.horizon + GUIDE_FRAMES)
-        first = (stored[name][episodes, starts] for name in ("states", "offsets"))
+        states, offsets = (stored[name][episodes, starts] for name in ("states", "offsets"))
         assisted = stored["assisted"][episodes]
-        states, offsets, corrections, actions = self._imagine(
-            *first, guides=guides, assisted=assisted
-        )
+        states, offsets, corrections, actions = self._imagine(states, offsets, guides, assisted)
         # Balance comes first: clean steps are asked for gradually, and only of assisted bodies.
         care = min(1, 2 * self.global_step / self.schedule.steps) * assisted[:, None]
         rows = windows_of(stored["rows"], episodes, starts, settings.horizon + 1)

@@ -15,7 +15,7 @@ from gambol.models.moconvq.networks import (
     moved_offsets,
     plain_pd,
 )
-from gambol.motion.rotations import Y, about, turn
+from gambol.motion.rotations import Y, turn
 from gambol.motion.skeleton import Floats
 from gambol.physics.humanoid import Humanoid, Poses
 from gambol.physics.poses import (
@@ -24,6 +24,7 @@ from gambol.physics.poses import (
     POSE_WIDTH,
     STEP,
     TURN,
+    facing,
     height_column,
     on_floor,
     to_poses,
@@ -66,7 +67,7 @@ class Episodes:
     diverged: NDArray[np.bool_]
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def simulate(
     simulator: Simulator,
     humanoid: Humanoid,
@@ -115,7 +116,7 @@ def simulate(
         done.actions[bodies, frame] = actions = capped(actions, assisted)
 
         stepped = simulator.step(simulated, actions.cpu().numpy())
-        sound = np.isfinite(stepped).all(1)
+        sound = np.isfinite(stepped.sum(1))
         done.simulated[going, frame + 1] = simulated = np.where(sound[:, None], stepped, simulated)
         before, earlier, (poses, velocities) = poses, rows, simulator.read(simulated)
         rows = to_rows(poses, before, humanoid)
@@ -138,7 +139,7 @@ def _started(
     places, headings = on_floor(tasks.starts[:, :2]), tasks.starts[:, 2]
     lowest_m = humanoid.lowest_m(humanoid.animation(to_poses(first, places, headings)))
     places = places - np.minimum(lowest_m, 0)[:, None] * Y
-    step = turn(about(Y, headings), on_floor(second[:, STEP]))
+    step = turn(facing(headings), on_floor(second[:, STEP]))
     later = to_poses(second, places + step, headings + second[:, TURN.start])
     simulated = simulator.start(to_poses(first, places, headings), later)
     poses, velocities = simulator.read(simulated)
