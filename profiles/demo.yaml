@@ -78,7 +78,7 @@ vqvae:
   joint_weight: 20.0
   clip_start_share: 0.25
   seed: 0
-  steps: 1500
+  steps: 1100
   batch_size: 32
   optimiser: muon
   learning_rate: 0.002
@@ -389,7 +389,7 @@ evaluation:
   seed: 0
   split: test
   passes: 1
-  multimodality_texts: 10
+  multimodality_texts: 3
 tasks:
   bert_score_model: null
   completion_clips: 16

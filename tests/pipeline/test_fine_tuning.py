@@ -21,10 +21,13 @@ def test_a_few_takes_fine_tune_a_bundle_in_a_new_workspace(trained, starter, tmp
     assert "Add --data DIR" in refusal(study, "run", "--base-bundle", base)
     short = [
         "replay.clips=40",
-        *(f"{s}.steps=3" for s in ("vqvae", "act", "ctmv", "mcre", "diffusion")),
+        *(
+            f"{s}.steps=3"
+            for s in ("vqvae", "act", "ctmv", "mcre", "diffusion", "controller", "controller_text")
+        ),
     ]
     short = [f"-Sfine_tune.{each}" for each in short]
-    arguments = ("--data", takes, "--systems", "act,diffusion", *short)
+    arguments = ("--data", takes, "--systems", "act,diffusion,physics", *short)
     gambol(study, "run", "--base-bundle", shutil.copytree(base, tmp_path / "base"), *arguments)
 
     tuned = study / "artifacts/bundle"

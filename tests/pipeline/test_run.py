@@ -36,6 +36,8 @@ def test_only_what_a_change_touches_is_run_again(workspace, tmp_path):
     assert stages_run(workspace, "-S", "act.steps=9") == AFTER_ACT
 
     code = shutil.copytree(Path(package.__file__).parent, tmp_path / "code/gambol")
+    (code / "template").mkdir(exist_ok=True)
+    shutil.copy(ROOT / "dvc.yaml", code / "template")
     environment = os.environ | {"PYTHONPATH": str(code.parent)}
     for module in ("cli/run.py", "api.py", "models/taat/act_job.py"):
         path = code / module

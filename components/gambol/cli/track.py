@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gambol.cli.options import BundleOption
+from gambol.cli.options import BundleOption, IndexOption, InputFpsOption, UnitsOption, UpOption
 from gambol.cli.output import Out, Output, OutputOptions, writes_motion
 from gambol.errors import InputError
 
@@ -22,10 +22,6 @@ MjcfOption = Annotated[
 ]
 
 
-def _input(help: str) -> Any:
-    return typer.Option(help=help, rich_help_panel="Input", show_default=False)
-
-
 @writes_motion
 def track(
     source: Annotated[Path, typer.Argument(metavar="MOTION", help="Any file that convert reads.")],
@@ -33,9 +29,10 @@ def track(
     out: Out,
     assist: AssistOption = True,
     mjcf: MjcfOption = None,
-    input_fps: Annotated[float | None, _input("The input's true frame rate.")] = None,
-    up: Annotated[str | None, _input("The input's up axis: y or z.")] = None,
-    index: Annotated[int | None, _input("One clip of several, counted from 0.")] = None,
+    input_fps: InputFpsOption = None,
+    units: UnitsOption = None,
+    up: UpOption = None,
+    index: IndexOption = None,
     bundle: BundleOption = None,
     options: OutputOptions,
 ) -> None:
@@ -44,7 +41,9 @@ def track(
     from gambol.motion.reading import Reading
 
     bone_map = None if options.rig else options.bone_map
-    motions = Reading(fps=input_fps, up=up, index=index, bone_map=bone_map).read(source)
+    motions = Reading(fps=input_fps, units=units, up=up, index=index, bone_map=bone_map).read(
+        source
+    )
     output = SimulatedOutput(out, options, len(motions), mjcf, inputs=[source])
     output.write(load(bundle).track(motions, assist), [source.stem] * len(motions))
 

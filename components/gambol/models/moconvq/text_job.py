@@ -11,6 +11,7 @@ from torch.nn.functional import cross_entropy
 from gambol.models.moconvq.codec import FRAMES_PER_CODE, Codec, Codes
 from gambol.models.moconvq.text_model import FREE, MAX_CODES, TextModel
 from gambol.models.padding import padded
+from gambol.models.text_conditions import text_conditions
 from gambol.motion.skeleton import Floats
 from gambol.text.nearest import Embed
 from gambol.training.job import Batch, Job
@@ -44,13 +45,8 @@ class TextJob(Job):
             rng.random((len(codes), codes.shape[1] - 1, 1)) < settings.keep_codes
         )
         strangers = torch.from_numpy(rng.choice(np.concatenate(sequences), kept.shape[:2]))
-        states, words_present = padded(self._embed(texts))
-        drop_text, give_length = torch.from_numpy(rng.random((2, len(texts))))
-        return {
-            "states": states,
-            "words_present": words_present,
-            "no_text": drop_text < settings.text_dropout,
-            "lengths": (present.sum(1) - 1) * (give_length < settings.length_share),
+        shares = settings.text_dropout, settings.length_share
+        return text_conditions(self._embed(texts), present.sum(1) - 1, *shares, rng) | {
             "heard": codes[:, :-1].where(kept, strangers),
             "codes": codes,
         }

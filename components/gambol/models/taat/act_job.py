@@ -12,6 +12,7 @@ from gambol.models.padding import padded
 from gambol.models.taat.act_model import MAX_CODES, ActModel
 from gambol.models.taat.step_examples import Example, StepExamples
 from gambol.models.taat.vqvae import FRAMES_PER_CODE, Vqvae
+from gambol.models.text_conditions import text_conditions
 from gambol.motion.skeleton import Floats
 from gambol.text.nearest import Embed
 from gambol.training.job import Batch, Job
@@ -56,13 +57,8 @@ class ActJob(Job):
         kept = torch.from_numpy(rng.random(targets.shape) < settings.keep_codes)
         random_codes = torch.from_numpy(rng.integers(end, size=targets.shape))
         inputs = targets.where(kept & present & (targets != end), random_codes)[:, :-1]
-        states, words_present = padded(self._embed(texts))
-        drop_text, give_length = torch.from_numpy(rng.random((2, len(texts))))
-        return {
-            "states": states,
-            "words_present": words_present,
-            "no_text": drop_text < settings.text_dropout,
-            "lengths": (present.sum(1) - 1) * (give_length < settings.length_share),
+        shares = settings.text_dropout, settings.length_share
+        return text_conditions(self._embed(texts), present.sum(1) - 1, *shares, rng) | {
             "context": torch.from_numpy(np.stack(contexts)),
             "codes": inputs,
             "targets": targets,
