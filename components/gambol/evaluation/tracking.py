@@ -19,13 +19,8 @@ Measures = dict[str, tuple[float, float]]
 """One clip's figures, each with its weight."""
 
 
-class _Means(Scores):
-    def _set_figures(self) -> dict[str, Figure]:
-        return {}
-
-
 def summary(clips: Sequence[str], measures: Sequence[Measures], seed: int) -> dict[str, Figure]:
-    scores = _Means(SKELETON, len(clips), seed)
+    scores = Scores(SKELETON, len(clips), seed)
     for name in measures[0]:
         values, weights = np.transpose([each[name] for each in measures])
         scores.add_values(name, clips, values, weights)
