@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -18,9 +18,6 @@ from gambol.cli.options import (
 )
 from gambol.cli.output import Out, Output, OutputOptions, writes_motion
 from gambol.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 MotionArgument = Annotated[Path, typer.Argument(metavar="MOTION", help="A motion file.")]
 SamplesOption = Annotated[int, typer.Option(min=1, max=1000, help="Results to make.")]

@@ -100,9 +100,13 @@ class Benchmark:
             _score_pass(drawn, others, name, produce, self.evaluator, rows)
         if codec:
             self._add_joint_error(rows["reconstructed"], codec)
-        return self.report({row: scores.figures() for row, scores in rows.items()}, passes)
+        return self.report(
+            {row: scores.figures() for row, scores in rows.items()}, passes, len(protocol.samples)
+        )
 
-    def report(self, scores: dict[str, dict[str, Figure]], passes: int) -> dict[str, Any]:
+    def report(
+        self, scores: dict[str, dict[str, Figure]], passes: int, fid_samples: int
+    ) -> dict[str, Any]:
         """The scores, with what they were measured by and on."""
         protocol = self.protocol
         return {
@@ -114,7 +118,7 @@ class Benchmark:
                 "pool": protocol.pool,
                 "passes": passes,
             },
-            "notes": self._notes(),
+            "notes": self._notes(fid_samples),
             "scores": scores,
         }
 
@@ -149,7 +153,7 @@ class Benchmark:
             ]
         )
 
-    def _notes(self) -> list[str]:
+    def _notes(self, fid_samples: int) -> list[str]:
         count, notes = len(self.protocol.samples), []
         if self.protocol.corpus.motions.synthetic:
             notes.append("The data is synthetic.")
@@ -157,8 +161,8 @@ class Benchmark:
             notes.append("The evaluator was trained here: do not compare with published figures.")
         if count < POOL:
             notes.append(f"Pools hold {count} motions, not {POOL}, which raises R-precision.")
-        if count < 10 * POOL:
-            notes.append(f"FID is biased upwards with only {count} samples.")
+        if 0 < fid_samples < 10 * POOL:
+            notes.append(f"FID is biased upwards with only {fid_samples} samples.")
         return notes
 
 

@@ -1,4 +1,4 @@
-"""Scoring captions by MotionGPT's protocol, beside people's and beside the commonest one."""
+"""Scoring captions by MotionGPT's protocol, beside the dataset's own and beside the commonest one."""
 
 import warnings
 from collections import Counter
@@ -77,14 +77,15 @@ def score_captions(
         for row, each in texts.items()
     }
     rows = {
-        row: Scores(benchmark.skeleton, protocol.pool, settings.seed) for row in (*texts, "human")
+        row: Scores(benchmark.skeleton, protocol.pool, settings.seed)
+        for row in (*texts, "reference")
     }
     motions = evaluator.embed_motions(features)
     for number in range(settings.passes):
         rng = np.random.default_rng([settings.seed, number])
         order = rng.permutation(len(clips))[: len(clips) - len(clips) % protocol.pool]
-        human = [s.captions[rng.integers(len(s.captions))] for s in samples]
-        for row, captions in (written | {"human": human}).items():
+        own = [s.captions[rng.integers(len(s.captions))] for s in samples]
+        for row, captions in (written | {"reference": own}).items():
             drawn, names = [captions[n] for n in order], [clips[n] for n in order]
             rows[row].add_retrieval(names, evaluator.embed_captions(drawn), motions[order])
             rows[row].add_values("words", names, [len(c.text.split()) for c in drawn])
@@ -92,7 +93,7 @@ def score_captions(
     references = [[*map(lemmas, s.captions * _REFERENCES)][:_REFERENCES] for s in samples]
     candidates = {row: [*map(lemmas, captions)] for row, captions in written.items()}
     bert = bert_scores(candidates, references, bert_score_model) if bert_score_model else {}
-    overall: dict[str, dict[str, Figure]] = {"human": {}}
+    overall: dict[str, dict[str, Figure]] = {"reference": {}}
     for row, said in candidates.items():
         whole, each = overlap(said, references)
         overall[row] = {metric: {"mean": round(value, 5)} for metric, value in whole.items()}
@@ -100,4 +101,7 @@ def score_captions(
             rows[row].add_values(metric, clips, values)
     scores = {row: each.figures() | overall[row] for row, each in rows.items()}
     examples = [{"clip": clips[n], "caption": texts[name][n]} for n in order[:20]]
-    return benchmark.report(scores, settings.passes) | {"title": "Captions", "examples": examples}
+    return benchmark.report(scores, settings.passes, fid_samples=0) | {
+        "title": "Captions",
+        "examples": examples,
+    }

@@ -88,7 +88,9 @@ def score_completion(
         scores.add_values("skating", clips, skating, [len(joints) for joints in hidden])
         embedded = benchmark.evaluator.embed_motions([motion.features() for motion in motions])
         scores.add_embeddings(clips, embedded_real, embedded)
-    report = benchmark.report({row: scores.figures() for row, scores in rows.items()}, passes=1)
+    report = benchmark.report(
+        {row: scores.figures() for row, scores in rows.items()}, 1, len(samples)
+    )
     report["split"] |= {"samples": len(samples), "tries": settings.completion_samples}
     del report["split"]["pool"], report["split"]["passes"]
     return report | {"title": TASKS[task]}
