@@ -1,4 +1,4 @@
-"""Scoring captions by MotionGPT's protocol, beside the dataset's own and beside the commonest one."""
+"""Scoring captions by MotionGPT's protocol, beside the dataset's own and the commonest one."""
 
 import warnings
 from collections import Counter
