@@ -79,7 +79,11 @@ def test_skating_needs_speed_and_the_floor(speed, height, ratio):
 def test_a_pass_follows_the_standard_protocol(corpus):
     protocol = Protocol(corpus, profile().evaluation)
     drawn = protocol.draw(0)
-    assert (len(protocol.samples), len(drawn.captions), len(drawn.requests)) == (52, 32, 32 + 3 * 30)
+    assert (len(protocol.samples), len(drawn.captions), len(drawn.requests)) == (
+        52,
+        32,
+        32 + 3 * 30,
+    )
     for caption, real, request in zip(drawn.captions, drawn.real, drawn.requests, strict=False):
         assert caption.clip in corpus.splits["test"]
         assert len(corpus.motions[caption.clip]) // 4 * 4 - len(real) in (0, 4)
