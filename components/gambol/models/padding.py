@@ -16,3 +16,8 @@ def padded(sequences: Sequence[NDArray], fill: int = 0, length: int = 0) -> tupl
     for row, sequence in zip(batch, sequences, strict=True):
         row[: len(sequence)] = sequence
     return torch.from_numpy(batch), torch.from_numpy(present)
+
+
+def filled_to(rows: NDArray, frames: int) -> NDArray:
+    """The first `frames` rows, with the last one repeated if there are too few."""
+    return rows[np.arange(frames).clip(max=len(rows) - 1)]

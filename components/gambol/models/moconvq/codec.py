@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import silu
 
+from gambol.models.padding import filled_to
 from gambol.models.quantiser import ResidualQuantiser
 from gambol.motion.rotations import turn
 from gambol.motion.skeleton import Floats
@@ -128,8 +129,3 @@ class Codec(nn.Module):
         output = self.upsampler(vectors.mT).mT
         poses = output[..., :POSE_WIDTH] * self.spreads + self.mean
         return torch.cat([poses, output[..., POSE_WIDTH:]], -1)
-
-
-def filled_to(rows: NDArray, frames: int) -> NDArray:
-    """The first `frames` rows, with the last one repeated if there are too few."""
-    return rows[np.arange(frames).clip(max=len(rows) - 1)]

@@ -7,8 +7,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gambol.models.moconvq.codec import Codec, filled_to
+from gambol.models.moconvq.codec import Codec
 from gambol.models.moconvq.errors import pose_error_m, size
+from gambol.models.padding import filled_to
 from gambol.motion.skeleton import Floats
 from gambol.physics.poses import PATH, POSE_WIDTH, STEP, TURN
 from gambol.settings.controller import CodecSettings

@@ -7,7 +7,8 @@ import numpy as np
 
 from gambol.errors import InputError
 from gambol.models.generator import Request
-from gambol.models.moconvq.codec import FRAMES_PER_CODE, Codes, filled_to
+from gambol.models.moconvq.codec import FRAMES_PER_CODE, Codes
+from gambol.models.padding import filled_to
 from gambol.physics.humanoid import CONTROL_HZ
 from gambol.text.conversation import Conversation
 from gambol.text.endpoint import Endpoint

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from gambol.models.attention import Transformer
+from gambol.models.countdown import Countdown
 from gambol.models.sampler import draw
 from gambol.settings.controller_text import ControllerTextSettings
 
@@ -27,9 +28,7 @@ class TextModel(nn.Module):
         self.reader = Transformer(settings.model_copy(update={"layers": settings.text_layers}))
         self.no_text = nn.Parameter(torch.zeros(settings.text_slots, width))
         self.last_step = nn.Linear(code_width, width)
-        # Row 0 stays zero, and means that the length is open.
-        self.codes_left = nn.Embedding(MAX_CODES + 2, width, padding_idx=0)
-        nn.init.zeros_(self.codes_left.weight)
+        self.codes_left = Countdown(MAX_CODES, width)
         self.temporal = Transformer(settings)
         self.narrow, self.so_far = nn.Linear(width, narrow), nn.Linear(code_width, narrow)
         self.depth = Transformer(
@@ -102,8 +101,8 @@ class TextModel(nn.Module):
         return self.codebooks[layers, codes.clamp(0, self.end - 1)].cumsum(-2)
 
     def _steps(self, prefix: Tensor, sums: Tensor, lengths: Tensor, places: Tensor) -> Tensor:
-        left = (lengths[:, None] + 1 - places).clamp(min=0) * (lengths[:, None] > 0)
-        return self.last_step(sums) + self.codes_left(left) + prefix.mean(1, keepdim=True)
+        left = self.codes_left.at(lengths, places)
+        return self.last_step(sums) + left + prefix.mean(1, keepdim=True)
 
     def _deepen(self, states: Tensor, codes: Tensor) -> Tensor:
         """[N, width] and a step's first [N, D] codes to [N, D + 1, depth width]."""

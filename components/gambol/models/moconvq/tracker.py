@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from gambol.models.moconvq.codec import filled_to
 from gambol.models.moconvq.controller import Controller
 from gambol.models.moconvq.rollouts import Episodes, Tasks, simulate
+from gambol.models.padding import filled_to
 from gambol.motion.motion import Motion
 from gambol.motion.skeleton import Floats
 from gambol.physics.humanoid import CONTROL_HZ

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from gambol.models.attention import Transformer, sinusoids
+from gambol.models.countdown import Countdown
 from gambol.models.sampler import draw
 from gambol.models.taat.vqvae import Codes
 from gambol.settings.act import ActSettings
@@ -43,9 +44,7 @@ class ActModel(nn.Module):
         self.slots = _TextSlots(settings, text_width) if settings.text_slots else None
         self.no_text = nn.Parameter(torch.zeros(1 + settings.text_slots, width))
         self.codes = nn.Embedding(codes + 1, width)
-        # Row 0 stays zero, and means that the length is open.
-        self.codes_left = nn.Embedding(MAX_CODES + 2, width, padding_idx=0)
-        nn.init.zeros_(self.codes_left.weight)
+        self.codes_left = Countdown(MAX_CODES, width)
         # A step of a plan also reads the codes before it. The first step has `end` in their place.
         self.earlier = nn.Parameter(torch.randn(width))
         self.transformer = Transformer(settings)
@@ -67,7 +66,7 @@ class ActModel(nn.Module):
         places = torch.arange(codes.shape[1] + 1, device=codes.device)
         opening = self._opening(prefix, context)
         steps = torch.cat([opening[:, -1:], self._read_codes(codes, prefix)], 1)
-        steps = steps + self._countdown(lengths, places)
+        steps = steps + self.codes_left.at(lengths, places)
         states = self.transformer(torch.cat([opening[:, :-1], steps], 1))
         return self.head(states[:, -len(places) :])
 
@@ -102,7 +101,7 @@ class ActModel(nn.Module):
         ended = torch.zeros_like(running, dtype=torch.bool)
         for step, place in enumerate(torch.arange(noise.shape[1], device=device)[:, None]):
             wanted = lengths[running]
-            inputs[:, -1:] += self._countdown(wanted.repeat(copies), place)
+            inputs[:, -1:] += self.codes_left.at(wanted.repeat(copies), place)
             logits = self.head(self.transformer(inputs, cache=cache)[:, -1])
             logits = torch.tensordot(weights, logits.unflatten(0, (copies, -1)), 1)
             logits[(wanted > 0) | (step < shortest), self.end] = -torch.inf
@@ -133,7 +132,3 @@ class ActModel(nn.Module):
     def _read_codes(self, codes: Tensor, prefix: Tensor) -> Tensor:
         # Adding the text at every step spares a small model from learning to look back at it.
         return self.codes(codes) + prefix.mean(1, keepdim=True) if self.slots else self.codes(codes)
-
-    def _countdown(self, lengths: Tensor, places: Tensor) -> Tensor:
-        left = (lengths[:, None] + 1 - places).clamp(min=0) * (lengths[:, None] > 0)
-        return self.codes_left(left)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from gambol.data.corpus import Corpus
-from gambol.models.padding import padded
+from gambol.models.padding import filled_to, padded
 from gambol.motion.features import features_to_joints
 from gambol.motion.poses import STEP_COLUMNS, crossing, given_columns, joints_to_poses, pose_width
 from gambol.motion.skeleton import Floats, Skeleton
@@ -49,7 +49,7 @@ def cropped(poses: Floats, limit: int, rng: np.random.Generator) -> Floats:
 def in_tokens(clips: Sequence[Floats], frames_per_token: int) -> tuple[Tensor, Tensor]:
     """[B, T, W], where each clip's last row fills its last token, and [B, T] true on its own."""
     whole = [-(-len(clip) // frames_per_token) * frames_per_token for clip in clips]
-    rows = [c[np.arange(n).clip(max=len(c) - 1)] for c, n in zip(clips, whole, strict=True)]
+    rows = [filled_to(c, n) for c, n in zip(clips, whole, strict=True)]
     batch, lengths = padded(rows)[0], torch.tensor([len(clip) for clip in clips])
     return batch, torch.arange(batch.shape[1]) < lengths[:, None]
 

@@ -49,13 +49,17 @@ class _Excerpt:
         joints = self._fit.standard(sampled(self._old, times))
         hidden_from = int((numbers <= 0).sum()) if start else 0
         hidden_to = max(hidden_from + 1, int((times < stop - 1e-6).sum()))
-        poses, total = joints_to_poses(joints, model), len(joints)
+        total = len(joints)
         spans = piece_spans(
             hidden_from, hidden_to if stop <= last else total, total, revision.window
         )
-        guides = [guide(poses[a:b]) if callable(guide) else (guide,) for a, b in spans]
-        pieces = [Piece(*s, revision.window, *g) for s, g in zip(spans, guides, strict=True)]
-        self.gap = Gap(joints, pieces, revision.seed, poses if is_edit else None)
+        if callable(guide):
+            poses = joints_to_poses(joints, model)
+            pieces = [Piece(a, b, revision.window, *guide(poses[a:b])) for a, b in spans]
+            self.gap = Gap(joints, pieces, revision.seed, poses)
+        else:
+            pieces = [Piece(*span, revision.window, guide) for span in spans]
+            self.gap = Gap(joints, pieces, revision.seed)
 
     def result(self, foot_lock: bool) -> Motion:
         motion, start, stop = self._revision.motion, self._revision.start, self._revision.stop
