@@ -3,6 +3,7 @@
 import re
 import shutil
 from pathlib import Path
+from typing import Any
 
 from gambol.data.store import Statistics
 from gambol.errors import InputError
@@ -12,6 +13,7 @@ from gambol.versioned import read_versioned
 
 FORMAT = 1
 CAPTIONS = "captions/captions.json"
+CLIPS = "clips/clips.json"
 
 
 class Bundle:
@@ -28,6 +30,7 @@ class Bundle:
             self.vocabulary = frozenset(manifest["vocabulary"].split())
             self.verbs: dict[str, str] = manifest["verbs"]
             self.statistics = Statistics.from_lists(manifest["statistics"])
+            self.lineage: dict[str, Any] = manifest["lineage"]
             self._parts: dict[str, dict[str, str]] = manifest["parts"]
         except (KeyError, TypeError) as error:
             raise InputError(f"{path} is damaged: it lacks {error}. Copy it again.") from error
@@ -53,6 +56,12 @@ class Bundle:
     def captions(self) -> list[str]:
         """What its models were trained on."""
         return read_versioned(self.part("captions").parent / CAPTIONS, FORMAT)["captions"]
+
+    def splits(self) -> dict[str, list[str]] | None:
+        """The names of the clips in each split. A bundle from before 0.3.0 does not say."""
+        if not self.has("clips"):
+            return None
+        return read_versioned(self.part("clips").parent / CLIPS, FORMAT)["splits"]
 
     def copy_to(self, folder: Path) -> None:
         with written_whole(folder) as draft:

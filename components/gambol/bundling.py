@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from gambol.bundle import CAPTIONS, FORMAT, Bundle
+from gambol.bundle import CAPTIONS, CLIPS, FORMAT, Bundle
 from gambol.data.actions import Actions
 from gambol.data.rows import Rows
 from gambol.data.store import Motions, Statistics, read_captions, read_splits
@@ -65,11 +65,13 @@ def write_bundle(folder: Path, artifacts: Path, params: Params, base: Bundle | N
                 )
 
     motions, statistics = Motions(artifacts / "motions"), Statistics.read(artifacts / "statistics")
-    skeleton, training = motions.skeleton, set(read_splits(artifacts / "splits")["train"])
+    splits = {name: sorted(set(clips)) for name, clips in read_splits(artifacts / "splits").items()}
+    skeleton, training = motions.skeleton, set(splits["train"])
     texts = [c.text for c in read_captions(artifacts / "annotate") if c.clip in training]
     known = sorted({*texts, *(base.captions() if base else ())})
     write_versioned(folder / CAPTIONS, FORMAT, captions=known)
-    hashes["captions"] = folder_hashes((folder / CAPTIONS).parent)
+    write_versioned(folder / CLIPS, FORMAT, splits=splits)
+    hashes |= {name: folder_hashes(folder / name) for name in ("captions", "clips")}
     actions = Actions.read(artifacts / "annotate")
     texts += [step for text in set(texts) for step in actions.instructions[text]]
     code = ["evaluator", *(stage for system in systems.values() for stage in system.stages)]
