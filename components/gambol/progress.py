@@ -3,11 +3,15 @@
 import logging
 import re
 import time
+from collections.abc import Callable
+from contextvars import ContextVar
 from datetime import timedelta
 
 log = logging.getLogger(__name__)
 
 PROGRESS_LINE = re.compile(r"(?P<done>\d+)/(?P<total>\d+) (?P<detail>\w+, .* left.*)")
+WATCHER: ContextVar[Callable[[int, int], None] | None] = ContextVar("watcher", default=None)
+"""Told what is done, and of how much, at each advance. It may raise to stop the work."""
 _SECONDS_BETWEEN_LINES = 3
 
 
@@ -28,3 +32,5 @@ class Progress:
             left = timedelta(seconds=max(0, round(seconds)))
             log.info("%d/%d %s, %s left%s", self._done, self._total, self._unit, left, note)
         self._done, self._counted = self._done + count, now
+        if watcher := WATCHER.get():
+            watcher(self._done, self._total)

@@ -10,7 +10,6 @@ import functools
 import inspect
 import json
 import os
-import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from gambol.motion.motion import Motion
 
 OUT_HELP = "A file whose suffix names the format, or a folder with --format."
-_MAX_LABEL_BYTES = 80
 
 Out = Annotated[Path, typer.Option("--out", "-o", metavar="OUT", help=OUT_HELP)]
 
@@ -147,10 +145,12 @@ class Output:
         return paths
 
     def _paths(self, labels: Sequence[str]) -> list[Path]:
+        from gambol.motion.export import slug
+
         out, digits = self._out, max(3, len(str(len(labels))))
         numbers = [f"{number:0{digits}}" for number in range(1, len(labels) + 1)]
         if self._is_folder:
-            stems = (f"{n}-{_slug(label)}" for n, label in zip(numbers, labels, strict=True))
+            stems = (f"{n}-{slug(label)}" for n, label in zip(numbers, labels, strict=True))
             paths = [out / f"{stem.rstrip('-')}{self._export.suffix}" for stem in stems]
         elif len(labels) == 1 or self._export.holds_many:
             paths = [out] * len(labels)
@@ -161,11 +161,6 @@ class Output:
         for path in paths:
             self._export.check_place(path, self._inputs)
         return paths
-
-
-def _slug(label: str) -> str:
-    words = "-".join(re.findall(r"[^\W_]+", label.lower()))
-    return words.encode()[:_MAX_LABEL_BYTES].decode(errors="ignore")
 
 
 def _check_writable(folder: Path, out: Path) -> None:

@@ -32,6 +32,10 @@ class Entry:
         return value_hash([self.text, self.motion])[:12]
 
 
+def name_of(joints: Floats) -> str:
+    return sha256(np.ascontiguousarray(joints, "<f4").data).hexdigest()[:16]
+
+
 class FeedbackStore:
     def __init__(self, root: Path) -> None:
         self.folder = root / FEEDBACK
@@ -47,6 +51,11 @@ class FeedbackStore:
     def entries(self) -> list[Entry]:
         return [self._read(path) for path in sorted(self.folder.glob("[!.]*.json"))]
 
+    def find(self, text: str, motion: str) -> Entry | None:
+        """The verdict that stands on this result, if any."""
+        path = self.folder / f"{Entry(text, '', '', motion, None).name}.json"
+        return self._read(path) if path.exists() else None
+
     def joints(self, name: str) -> Floats:
         return read_npy(self._path(name))
 
@@ -61,10 +70,9 @@ class FeedbackStore:
                 self._path(each).unlink(missing_ok=True)
 
     def _store(self, joints: Floats) -> str:
-        joints = np.ascontiguousarray(joints, "<f4")
-        name = sha256(joints.data).hexdigest()[:16]
+        name = name_of(joints)
         with written_whole(self._path(name)) as draft:
-            np.save(draft, joints)
+            np.save(draft, np.ascontiguousarray(joints, "<f4"))
         return name
 
     def _path(self, name: str) -> Path:

@@ -1,6 +1,7 @@
 """Writing motions in the format that a suffix names."""
 
 import logging
+import re
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -24,6 +25,13 @@ log = logging.getLogger(__name__)
 
 SUFFIXES = (".glb", ".bvh", ".fbx", ".npy", ".npz", ".csv", ".gif", ".mp4")
 _SCENES, _VIDEOS = (".glb", ".fbx"), (".gif", ".mp4")
+_MAX_LABEL_BYTES = 80
+
+
+def slug(label: str) -> str:
+    """A prompt as part of a file's name."""
+    words = "-".join(re.findall(r"[^\W_]+", label.lower()))
+    return words.encode()[:_MAX_LABEL_BYTES].decode(errors="ignore")
 
 
 class Export:

@@ -9,7 +9,7 @@ from pathlib import Path
 from gambol.errors import InputError
 from gambol.motion.limits import one_of
 from gambol.review.dealing import DEALT, read_deals
-from gambol.review.ratings import Assignment, read_ratings, write_ratings
+from gambol.review.ratings import Assignment, ratings_lock, read_ratings, write_ratings
 from gambol.review.scales import scale_of
 from gambol.tables import OTHER_SPREADSHEETS, SUFFIXES, Row, read_table
 
@@ -35,11 +35,12 @@ def import_sheets(root: Path, paths: Sequence[Path]) -> dict[str, dict[str, int]
     if not any(answer.grade for answers in studies.values() for answer in answers.values()):
         names = ", ".join(map(str, paths))
         raise InputError(f"There is no rating in {names}. Fill in the rating column, and save.")
-    stored = {study: read_ratings(root, study) for study in studies}
-    counts = {study: _merge(studies[study], stored[study]) for study in studies}
-    for study, count in counts.items():
-        if count["new"] or count["changed"] or count["withdrawn"]:
-            write_ratings(root, study, stored[study])
+    with ratings_lock(root):
+        stored = {study: read_ratings(root, study) for study in studies}
+        counts = {study: _merge(studies[study], stored[study]) for study in studies}
+        for study, count in counts.items():
+            if count["new"] or count["changed"] or count["withdrawn"]:
+                write_ratings(root, study, stored[study])
     return counts
 
 

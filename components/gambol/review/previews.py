@@ -4,6 +4,7 @@ import os
 import signal
 from collections.abc import Mapping
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from io import BytesIO
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -37,5 +38,14 @@ def _leave_ctrl_c_to_the_parent() -> None:
 
 def _write_preview(path: Path, motion: Motion) -> None:
     """One size and rate for all, so that neither tells which system made a motion."""
-    first, *rest = render_frames(motion.resampled(_FPS)[: _MAX_SECONDS * _FPS], SIZE)
-    first.save(path, save_all=True, append_images=rest, duration=1000 // _FPS, quality=60, method=0)
+    path.write_bytes(preview(motion))
+
+
+def preview(motion: Motion, fps: int = _FPS) -> bytes:
+    """A looping WebP."""
+    first, *rest = render_frames(motion.resampled(fps)[: _MAX_SECONDS * fps], SIZE)
+    file = BytesIO()
+    first.save(
+        file, "WEBP", save_all=True, append_images=rest, duration=1000 // fps, quality=60, method=0
+    )
+    return file.getvalue()

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from gambol.errors import InputError
 from gambol.review.scales import scale_of
 from gambol.versioned import read_versioned, write_versioned
@@ -25,6 +27,11 @@ class Assignment:
 
 Ratings = Mapping[Assignment, str]
 """The name of each grade that was given."""
+
+
+def ratings_lock(root: Path) -> FileLock:
+    """Held from reading ratings to writing them, so that studios and imports lose none."""
+    return FileLock(root / ".gambol" / "ratings.lock")
 
 
 def rated_studies(root: Path) -> list[str]:
@@ -53,3 +60,10 @@ def write_ratings(root: Path, study: str, ratings: Ratings) -> None:
     ordered = sorted(ratings, key=lambda each: (each.rater, each.item))
     rows = [asdict(each) | {"rating": ratings[each]} for each in ordered]
     write_versioned(root / RATINGS / f"{study}.json", FORMAT, ratings=rows)
+
+
+def rate(root: Path, study: str, assignment: Assignment, grade: str | None) -> None:
+    """Store one rating beside the others. None takes it back."""
+    with ratings_lock(root):
+        ratings = read_ratings(root, study) | {assignment: grade}
+        write_ratings(root, study, {each: name for each, name in ratings.items() if name})

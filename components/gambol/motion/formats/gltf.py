@@ -47,15 +47,16 @@ class Glb:
             return glb
 
     def write(self, path: Path) -> None:
+        path.write_bytes(bytes(self))
+
+    def __bytes__(self) -> bytes:
         self._align()
         self.tree["buffers"][0]["byteLength"] = len(self.binary)
         text = json.dumps(self.tree, separators=(",", ":")).encode()
         text += b" " * (-len(text) % 4)
         size = 28 + len(text) + len(self.binary)
         header = struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON")
-        path.write_bytes(
-            header + text + struct.pack("<I4s", len(self.binary), b"BIN") + self.binary
-        )
+        return header + text + struct.pack("<I4s", len(self.binary), b"BIN") + self.binary
 
     def add(self, kind: str, item: dict[str, Any]) -> int:
         self.tree.setdefault(kind, []).append(item)

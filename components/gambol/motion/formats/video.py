@@ -1,6 +1,7 @@
 """GIF and MP4 previews, at real speed."""
 
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,20 @@ from PIL import Image
 from gambol.errors import InputError
 from gambol.motion.motion import Motion
 from gambol.motion.preview import SIZE, palette, render_frames
+from gambol.progress import Progress
+
+
+def _frames(motion: Motion) -> Iterator[Image.Image]:
+    progress = Progress(len(motion), "frames")
+    for frame in render_frames(motion):
+        yield frame
+        progress.advance()
 
 
 def write_gif(motion: Motion, path: Path) -> None:
     colours = palette()
     frames = (
-        frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in render_frames(motion)
+        frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in _frames(motion)
     )
     # GIF counts hundredths of a second. Rounding the times, not the steps, keeps the speed true.
     times_ms = 10 * np.round(np.arange(len(motion) + 1) * 100 / motion.fps).astype(int)
@@ -49,7 +58,7 @@ def write_mp4(motion: Motion, path: Path) -> None:
     try:
         with subprocess.Popen(command, stdin=subprocess.PIPE) as encoder:
             assert encoder.stdin
-            encoder.stdin.writelines(frame.tobytes() for frame in render_frames(motion))
+            encoder.stdin.writelines(frame.tobytes() for frame in _frames(motion))
         failed = encoder.returncode != 0
     except OSError:
         failed = True

@@ -1,0 +1,1 @@
+"""The studio: a local page on which motion is made, compared, rated and downloaded."""

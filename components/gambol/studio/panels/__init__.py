@@ -1,0 +1,1 @@
+"""The forms above the view, one for each kind of task."""
