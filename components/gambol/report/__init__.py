@@ -1,0 +1,1 @@
+"""The report: one self-contained page on a run's data, training, scores and motion."""
