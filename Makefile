@@ -18,6 +18,7 @@ demo: install
 	cd $(DEMO) && $(BIN)/gambol run --profile demo
 	@$(BIN)/gambol generate "a person walks forward" --bundle $(DEMO)/artifacts/bundle \
 		-o $(DEMO)/a-person-walks-forward.gif
+	@echo "Open the report: $(DEMO)/artifacts/report/report.html"
 
 test: lint
 	$(BIN)/pytest -m 'not slow'

@@ -1,5 +1,6 @@
 # The one definition of the graph. A stage depends on the fingerprint of its code, never on source
 # paths. Devices and threads are in the environment, so they never invalidate a result.
+# On a cluster, a stage goes to the CPU pool unless its `meta` says otherwise.
 stages:
   fingerprint:
     cmd: python -m gambol.stages.fingerprint
@@ -20,6 +21,7 @@ stages:
     deps:
       - artifacts/fingerprints/ingest
       - ${ingest.data}
+      - data/held_out
     outs:
       - artifacts/motions
       - artifacts/captions
@@ -34,12 +36,14 @@ stages:
 
   embed:
     cmd: python -m gambol.stages.embed
+    meta: {pool: gpu}
     params: [embed, base_bundle]
     deps: [artifacts/fingerprints/embed, artifacts/annotate]
     outs: [artifacts/embed]
 
   evaluator:
     cmd: python -m gambol.stages.evaluator
+    meta: {pool: gpu}
     params: [evaluator, base_bundle]
     deps:
       - artifacts/fingerprints/evaluator
@@ -52,6 +56,7 @@ stages:
 
   vqvae:
     cmd: python -m gambol.stages.vqvae
+    meta: {pool: gpu}
     params: [vqvae, base_bundle, fine_tune.vqvae]
     deps:
       - artifacts/fingerprints/vqvae
@@ -63,6 +68,7 @@ stages:
 
   act:
     cmd: python -m gambol.stages.act
+    meta: {pool: gpu}
     params: [act, systems.act, base_bundle, fine_tune.act]
     deps:
       - artifacts/fingerprints/act
@@ -76,6 +82,7 @@ stages:
 
   evaluate_act:
     cmd: python -m gambol.stages.evaluate_act
+    meta: {pool: gpu}
     params: [evaluation, systems.act]
     deps:
       - artifacts/fingerprints/evaluate_act
@@ -90,6 +97,7 @@ stages:
 
   scene_texts:
     cmd: python -m gambol.stages.scene_texts
+    meta: {pool: gpu}
     params: [scene_texts, evaluation.split, systems.think]
     deps:
       - artifacts/fingerprints/scene_texts
@@ -116,6 +124,7 @@ stages:
 
   think:
     cmd: python -m gambol.stages.think
+    meta: {pool: gpu}
     params: [think, systems.think, base_bundle]
     deps:
       - artifacts/fingerprints/think
@@ -127,6 +136,7 @@ stages:
 
   evaluate_scenes:
     cmd: python -m gambol.stages.evaluate_scenes
+    meta: {pool: gpu}
     params: [evaluation, systems]
     deps:
       - artifacts/fingerprints/evaluate_scenes
@@ -143,6 +153,7 @@ stages:
 
   ctmv:
     cmd: python -m gambol.stages.ctmv
+    meta: {pool: gpu}
     params: [ctmv, systems.diffusion, base_bundle, fine_tune.ctmv]
     deps:
       - artifacts/fingerprints/ctmv
@@ -154,6 +165,7 @@ stages:
 
   mcre:
     cmd: python -m gambol.stages.mcre
+    meta: {pool: gpu}
     params: [mcre, systems.diffusion, base_bundle, fine_tune.mcre]
     deps:
       - artifacts/fingerprints/mcre
@@ -165,6 +177,7 @@ stages:
 
   diffusion:
     cmd: python -m gambol.stages.diffusion
+    meta: {pool: gpu}
     params: [diffusion, systems.diffusion, base_bundle, fine_tune.diffusion]
     deps:
       - artifacts/fingerprints/diffusion
@@ -178,6 +191,7 @@ stages:
 
   feedback:
     cmd: python -m gambol.stages.feedback
+    meta: {pool: gpu}
     params: [feedback, sampling, systems.diffusion, base_bundle]
     deps:
       - artifacts/fingerprints/feedback
@@ -193,6 +207,7 @@ stages:
 
   evaluate_diffusion:
     cmd: python -m gambol.stages.evaluate_diffusion
+    meta: {pool: gpu}
     params: [evaluation, tasks, systems.diffusion]
     deps:
       - artifacts/fingerprints/evaluate_diffusion
@@ -208,6 +223,7 @@ stages:
 
   text_generation:
     cmd: python -m gambol.stages.text_generation
+    meta: {pool: gpu}
     params: [text_generation, systems.text, base_bundle]
     deps:
       - artifacts/fingerprints/text_generation
@@ -217,6 +233,7 @@ stages:
 
   evaluate_text:
     cmd: python -m gambol.stages.evaluate_text
+    meta: {pool: gpu}
     params: [evaluate_text, text_generation, systems.text]
     deps:
       - artifacts/fingerprints/evaluate_text
@@ -228,6 +245,7 @@ stages:
     foreach: ${generators}
     do:
       cmd: python -m gambol.stages.generator ${key}
+      meta: {pool: gpu}
       params:
         - generators.${key}
         - base_bundle
@@ -246,6 +264,7 @@ stages:
     foreach: ${generators}
     do:
       cmd: python -m gambol.stages.evaluate_generator ${key}
+      meta: {pool: gpu}
       params: [evaluation]
       deps:
         - artifacts/fingerprints/evaluate_generator@${key}
@@ -267,12 +286,14 @@ stages:
 
   controller:
     cmd: python -m gambol.stages.controller
+    meta: {pool: gpu}
     params: [controller, systems.physics, base_bundle, fine_tune.controller]
     deps: [artifacts/fingerprints/controller, artifacts/splits, artifacts/retarget]
     outs: [artifacts/controller]
 
   controller_text:
     cmd: python -m gambol.stages.controller_text
+    meta: {pool: gpu}
     params: [controller_text, systems.physics, base_bundle, fine_tune.controller_text]
     deps:
       - artifacts/fingerprints/controller_text
@@ -322,3 +343,20 @@ stages:
       - artifacts/text
       - artifacts/controller
     outs: [artifacts/bundle]
+
+  report:
+    cmd: python -m gambol.stages.report
+    deps:
+      - artifacts/fingerprints/report
+      - artifacts/motions
+      - artifacts/captions
+      - artifacts/splits
+      - artifacts/rejects
+      - artifacts/validation
+      - artifacts/scores
+      - artifacts/bundle
+    outs: [artifacts/report]
+
+metrics: [dvclive/metrics.json]
+plots:
+  - dvclive/plots/metrics: {x: step}

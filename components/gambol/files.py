@@ -59,9 +59,9 @@ def write_json(path: Path, value: Any) -> None:
         draft.write_bytes(json.dumps(value, indent=1).encode() + b"\n")
 
 
-def file_hash(path: Path) -> str:
+def file_hash(path: Path, kind: str = "sha256") -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, kind).hexdigest()
 
 
 def value_hash(value: Any) -> str:

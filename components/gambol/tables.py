@@ -105,7 +105,7 @@ def _sheets(path: Path, columns: Columns) -> dict[str, Lines]:
 def write_table(
     path: Path,
     header: Sequence[str],
-    rows: Iterable[Sequence[str]],
+    rows: Iterable[Sequence[str | float]],
     choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
     """Write cells that stay text. In CSV, what looks like a formula gets a leading apostrophe.
@@ -116,7 +116,7 @@ def write_table(
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"{path} must end in one of {', '.join(SUFFIXES)}.")
-    lines = [[cell.strip() for cell in line] for line in (header, *rows)]
+    lines = [[c.strip() if isinstance(c, str) else c for c in line] for line in (header, *rows)]
     with written_whole(path) as draft:
         if suffix == ".xlsx":
             _write_workbook(draft, lines, choices or {})
@@ -126,7 +126,8 @@ def write_table(
         with draft.open("w", encoding="utf-8-sig", newline="") as file:
             dialect = "excel" if suffix == ".csv" else "excel-tab"
             csv.writer(file, dialect, quoting=csv.QUOTE_ALL).writerows(
-                [f"'{cell}" if _FORMULA.match(cell) else cell for cell in line] for line in lines
+                [f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in line]
+                for line in lines
             )
 
 

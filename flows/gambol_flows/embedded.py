@@ -3,6 +3,7 @@
 The flow gets a process of its own, so that a Ctrl-C reaches the stages before it ends the server.
 """
 
+import json
 import logging
 import os
 import sys
@@ -11,37 +12,35 @@ from pathlib import Path
 from gambol.errors import InputError
 from gambol.workspace.workspace import Workspace
 from gambol_tasks import events
+from gambol_tasks.environment import QUIET
 from gambol_tasks.supervision import Supervised
 
 
-def start_pipeline(workspace: Workspace, until: str | None) -> Supervised:
+def start_pipeline(workspace: Workspace, until: str | None, name: str | None) -> Supervised:
     """The running flow. Its lines hold `gambol_tasks.events`."""
     # A server or account that the user has set up for other work is not this run's to use.
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")} | {
         "PREFECT_HOME": str(workspace.state / "prefect"),
         "PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "true",
         "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "180",
-        "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-        "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
-        "DO_NOT_TRACK": "1",
-        "DVC_NO_ANALYTICS": "1",
+        **QUIET,
     }
-    command = [sys.executable, "-P", "-m", __name__, *([] if until is None else [until])]
+    command = [sys.executable, "-P", "-m", __name__, json.dumps([until, name])]
     return Supervised(command, workspace.root, environment, whole_group=False)
 
 
-def _run(until: str | None = None) -> None:
+def _run(until: str | None, name: str | None) -> None:
     from gambol_flows.full_pipeline import full_pipeline
 
     events.log.addHandler(logging.StreamHandler(sys.stdout))
     events.log.setLevel(logging.INFO)
     events.log.propagate = False
     try:
-        full_pipeline(Path.cwd(), until)
+        full_pipeline(Path.cwd(), until, name)
     except InputError as error:
         events.Event("", "refused", str(error)).emit()
         raise
 
 
 if __name__ == "__main__":
-    _run(*sys.argv[1:])
+    _run(*json.loads(sys.argv[1]))

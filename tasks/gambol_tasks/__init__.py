@@ -1,1 +1,1 @@
-"""Prefect tasks: run one stage of the graph."""
+"""Prefect tasks: run one stage, here or on a worker, and record the run."""

@@ -9,7 +9,16 @@ _MARK = "gambol-event "
 log = logging.getLogger(__name__)
 
 Kind = Literal[
-    "planned", "started", "said", "warned", "ran", "cached", "refused", "failed", "stopped"
+    "planned",
+    "started",
+    "said",
+    "warned",
+    "ran",
+    "cached",
+    "refused",
+    "failed",
+    "stopped",
+    "recorded",
 ]
 
 

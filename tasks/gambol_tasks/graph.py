@@ -4,8 +4,12 @@ from pathlib import Path
 
 from dvc.exceptions import DvcException
 from dvc.repo import Repo
+from ruamel.yaml import YAML
 
 from gambol.errors import InputError
+from gambol.storage.objects import LockEntry
+
+FINGERPRINT = "fingerprint"
 
 
 def is_up_to_date(workspace: Path, stage: str) -> bool:
@@ -15,6 +19,15 @@ def is_up_to_date(workspace: Path, stage: str) -> bool:
             return not repo.status([stage])
     except DvcException:
         return False
+
+
+def cache_of(workspace: Path) -> Path:
+    with Repo(str(workspace)) as repo:
+        return Path(repo.cache.local_cache_dir)
+
+
+def locked_stages(workspace: Path) -> dict[str, LockEntry]:
+    return YAML(typ="safe").load(workspace / "dvc.lock")["stages"]
 
 
 def stage_graph(workspace: Path, until: str | None = None) -> dict[str, set[str]]:

@@ -2,45 +2,56 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
-import sysconfig
 import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from prefect import get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 
 from gambol.errors import InputError
 from gambol.progress import PROGRESS_LINE
 from gambol.workspace.workspace import Workspace
+from gambol_tasks.environment import QUIET, path_with_scripts, without_secrets
 from gambol_tasks.events import Event
 from gambol_tasks.graph import is_up_to_date
 from gambol_tasks.supervision import Supervised
 
 _STAGE_LINE = re.compile(r"gambol (?P<level>[A-Z]+): (?P<text>.*)")
 _DVC = (sys.executable, "-m", "dvc", "--wait-for-lock")
+_SECONDS_BETWEEN_PROGRESS_LOGS = 60
+_FULL_BELOW_BYTES = 2**25
+
+
+def usable_cores() -> int:
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(allowed or 1, psutil.cpu_count(logical=False) or 1)
 
 
 class StageProcesses:
     """The stages of one run on this machine, which stop together."""
 
-    def __init__(self, workspace: Path, threads: int) -> None:
+    def __init__(self, workspace: Path, threads: int, always_runs: bool = False) -> None:
+        self._options = ["--single-item", *["--no-run-cache"] * always_runs]
         self.workspace = Workspace(workspace)
         self._lock, self.stopped = threading.Lock(), False
         self._started: list[Supervised] = []
         self._environment = {
             "OMP_NUM_THREADS": str(threads),
             **os.environ,
-            # dvc.yaml says `python`, which must be this one even if it has not been activated.
-            "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")]),
-            "DVC_NO_ANALYTICS": "1",
+            **QUIET,
+            "PATH": path_with_scripts(),
             "SHELL": "/bin/sh",
         }
 
     def start(self, stage: str) -> Supervised:
         with self._lock:
-            command = [*_DVC, "repro", "--single-item", stage]
+            command = [*_DVC, "repro", *self._options, stage]
             process = Supervised(command, self.workspace.root, self._environment, whole_group=True)
             self._started.append(process)
             if self.stopped:
@@ -66,19 +77,22 @@ def run_stage(stage: str, processes: StageProcesses, may_be_cached: bool) -> boo
     if may_be_cached and is_up_to_date(processes.workspace.root, stage):
         Event(stage, "cached").emit()
         return False
-    process, lines = processes.start(stage), []
+    process, lines, logged_at = processes.start(stage), [], time.monotonic()
     try:
-        for line in process.lines():
+        for line in map(without_secrets, process.lines()):
             said = _STAGE_LINE.fullmatch(line)
             if said and said["level"] != "ERROR":
                 Event(stage, "said" if said["level"] == "INFO" else "warned", said["text"]).emit()
             if line and not (said and PROGRESS_LINE.fullmatch(said["text"])):
                 get_run_logger().info("%s", line)
                 lines.append(line)
+            elif line and time.monotonic() - logged_at > _SECONDS_BETWEEN_PROGRESS_LOGS:
+                get_run_logger().info("%s", line)
+                logged_at = time.monotonic()
     finally:
         # Logging itself fails once whoever watches the run has been killed.
         process.stop()
-        lines += process.lines()
+        lines += map(without_secrets, process.lines())
         if status := process.wait():
             processes.restore(stage)
     if not status:
@@ -95,7 +109,11 @@ def run_stage(stage: str, processes: StageProcesses, may_be_cached: bool) -> boo
         Event(stage, "refused", said_errors[-1]).emit()
         raise InputError(said_errors[-1])
     log = processes.workspace.state / f"{stage}.log"
-    log.write_text("\n".join(lines), encoding="utf-8")
-    message = f"{stage} failed: {' '.join(lines[-2:])} Its whole output is in {log}."
+    message = f"{stage} failed: {' '.join(lines[-2:])}"
+    with suppress(OSError):
+        log.write_text("\n".join(lines), encoding="utf-8")
+        message += f" Its whole output is in {log}."
+    if shutil.disk_usage(processes.workspace.root).free < _FULL_BELOW_BYTES:
+        message = f"The disk of {processes.workspace.root} is full. Free some space, and run again."
     Event(stage, "failed", message).emit()
-    raise RuntimeError(message)
+    raise ChildProcessError(message)

@@ -11,6 +11,7 @@ import typer
 
 from gambol.cli.options import BundleOption, JsonOption, ModelOption
 from gambol.errors import InputError
+from gambol.gaps import without_resamples
 
 if TYPE_CHECKING:
     from gambol.api import Gambol
@@ -77,7 +78,7 @@ def evaluate(
             reports = _model_reports(benchmark, models(), model, values["tasks"])
         for report in reports:
             if as_json:
-                typer.echo(json.dumps(report))
+                typer.echo(json.dumps(without_resamples(report)))
             else:
                 show_scores(report)
 

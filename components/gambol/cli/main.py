@@ -5,14 +5,21 @@ import sys
 
 import typer
 
+from gambol.cli.cluster import cluster
+from gambol.cli.compare import compare
 from gambol.cli.convert import convert
 from gambol.cli.corpus import corpus
 from gambol.cli.evaluate import evaluate
 from gambol.cli.feedback import feedback
+from gambol.cli.gc import gc
 from gambol.cli.generate import generate
+from gambol.cli.models import models
+from gambol.cli.prefetch import prefetch
 from gambol.cli.review import review
 from gambol.cli.revise import caption, complete, edit
 from gambol.cli.run import init, run
+from gambol.cli.studio import studio
+from gambol.cli.sweep import sweep
 from gambol.cli.think import think
 from gambol.cli.track import track
 from gambol.cli.write import write
@@ -27,6 +34,7 @@ app = typer.Typer(
 for command in (
     init,
     run,
+    studio,
     generate,
     think,
     caption,
@@ -37,10 +45,14 @@ for command in (
     convert,
     evaluate,
     corpus,
+    compare,
+    sweep,
+    gc,
+    prefetch,
 ):
     app.command()(command)
-app.add_typer(feedback)
-app.add_typer(review)
+for group in (feedback, review, models, cluster):
+    app.add_typer(group)
 
 
 def main() -> None:

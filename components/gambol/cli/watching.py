@@ -19,8 +19,8 @@ _SECONDS_BETWEEN_LOG_LINES = 30
 _OUTCOMES = {"ran": "done in {}", "cached": "up to date", "stopped": "stopped after {}"}
 
 
-def watch(pipeline: Supervised, log: Path) -> dict[str, str]:
-    """Follow the run to its end, and return whether each stage `ran` or was `cached`."""
+def watch(pipeline: Supervised, log: Path) -> tuple[dict[str, str], str]:
+    """Follow the run to its end. Whether each stage `ran` or was `cached`, and the experiment."""
     signals = []
 
     def stop(number: int, _: Any) -> None:
@@ -29,7 +29,7 @@ def watch(pipeline: Supervised, log: Path) -> dict[str, str]:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
-    board, faults = _Board(), []
+    board, faults, experiment = _Board(), [], ""
     with board.bars, log.open("w", encoding="utf-8") as file:
         for line in pipeline.lines():
             event = Event.parse(line)
@@ -37,10 +37,12 @@ def watch(pipeline: Supervised, log: Path) -> dict[str, str]:
                 print(line, file=file, flush=True)
             elif event.kind in ("refused", "failed"):
                 faults.append(event)
+            elif event.kind == "recorded":
+                experiment = event.text
             else:
                 board.show(event)
     if pipeline.wait() == 0:
-        return board.outcomes
+        return board.outcomes, experiment
     if signals:
         typer.echo("Stopped. `gambol run` resumes.", err=True)
         raise typer.Exit(128 + signals[0])

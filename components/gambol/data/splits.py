@@ -6,13 +6,15 @@ from hashlib import sha256
 from pathlib import Path
 
 from gambol.data.dataset import Reject
+from gambol.data.layout import original_of
 from gambol.data.names import Names
-from gambol.data.store import SPLITS
+from gambol.data.store import SPLITS, read_splits
 from gambol.errors import InputError
 from gambol.files import read_text
 
 log = logging.getLogger(__name__)
 
+HELD_OUT = Path("data/held_out")
 _TEST_SHARE, _VAL_SHARE = 0.10, 0.05
 
 
@@ -51,3 +53,20 @@ def most_held_out(
             *(len(moved), min(moved)),
         )
     return splits
+
+
+def with_held_out_kept(splits: Mapping[str, list[str]], folder: Path) -> dict[str, list[str]]:
+    """No recording is less held out than in the earlier splits that `folder` may hold."""
+    earlier = read_splits(folder) if any(folder.glob("*.json")) else {}
+    least = {original_of(clip): SPLITS.index(s) for s in SPLITS for clip in earlier.get(s, ())}
+    kept: dict[str, list[str]] = {split: [] for split in SPLITS}
+    for place, split in enumerate(SPLITS):
+        for clip in splits[split]:
+            kept[SPLITS[max(place, least.get(original_of(clip), 0))]].append(clip)
+    if not kept["train"]:
+        raise InputError(f"Every training clip was held out before, as {folder} records.")
+    if kept == splits:
+        return kept
+    log.warning("Clips that were held out before stay so, though the dataset now says otherwise.")
+    # Back in the readers' order, so that a list that only moved a clip retrains nothing.
+    return {split: sorted(clips, key=str.lower) for split, clips in kept.items()}

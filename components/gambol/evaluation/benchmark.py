@@ -26,6 +26,7 @@ from gambol.models.parts import read_part
 from gambol.motion.features import feature_width, features_to_joints
 from gambol.motion.skeleton import Floats
 from gambol.progress import Progress
+from gambol.ranks import dealt, rank_count
 from gambol.settings.evaluation import EvaluationSettings
 
 Source = Callable[[Sequence[Request]], list[Floats]]
@@ -33,7 +34,7 @@ Codec = Callable[[Sequence[Floats]], list[Floats]]
 
 FORMAT = 1
 _MIN_SAMPLES = 4
-_REQUESTS_AT_ONCE = 512
+_REQUESTS_AT_ONCE = 256
 
 
 def generated_by(generator: Generator) -> Source:
@@ -45,8 +46,10 @@ def generated_by(generator: Generator) -> Source:
 class Benchmark:
     """The prepared data and the evaluator of one workspace."""
 
-    def __init__(self, artifacts: Path, settings: EvaluationSettings) -> None:
-        self._artifacts = artifacts
+    def __init__(
+        self, artifacts: Path, settings: EvaluationSettings, evaluator: Path | None = None
+    ) -> None:
+        self._artifacts, self._evaluator = artifacts, evaluator or artifacts / "evaluator"
         self.protocol = Protocol(Corpus(artifacts, captions="annotate"), settings)
         self.skeleton = self.protocol.corpus.skeleton
 
@@ -63,14 +66,13 @@ class Benchmark:
 
     @cached_property
     def evaluator_identity(self) -> dict[str, str]:
-        folder = self._artifacts / "evaluator"
-        return {"kind": read_part(folder)["kind"], "hash": folder_hash(folder)}
+        return {"kind": read_part(self._evaluator)["kind"], "hash": folder_hash(self._evaluator)}
 
     @cached_property
     def evaluator(self) -> Evaluator:
         is_ours = self.evaluator_identity["kind"] == "trained"
         kind = ContrastiveEvaluator if is_ours else PublishedEvaluator
-        return kind.load(self._artifacts / "evaluator")
+        return kind.load(self._evaluator)
 
     def score(
         self, name: str, source: Source, codec: Codec | None = None, passes: int | None = None
@@ -90,7 +92,7 @@ class Benchmark:
 
         def produce(requests: Sequence[Request]) -> list[Floats]:
             motions = self._checked(source(requests), requests, name)
-            progress.advance(len(requests))
+            progress.advance(len(requests) * rank_count())
             return motions
 
         for number in range(passes):
@@ -100,9 +102,10 @@ class Benchmark:
             _score_pass(drawn, others, name, produce, self.evaluator, rows)
         if codec:
             self._add_joint_error(rows["reconstructed"], codec)
-        return self.report(
-            {row: scores.figures() for row, scores in rows.items()}, passes, len(protocol.samples)
-        )
+        figures = {row: scores.figures() for row, scores in rows.items()}
+        report = self.report(figures, passes, len(protocol.samples))
+        pairing = value_hash([report["evaluator"], report["split"], settings.model_dump()])
+        return report | {"pairing": pairing, "resamples": {name: rows[name].resamples}}
 
     def report(
         self, scores: dict[str, dict[str, Figure]], passes: int, fid_samples: int
@@ -176,17 +179,17 @@ def _score_pass(
 ) -> None:
     clips, count = [caption.clip for caption in drawn.captions], len(drawn.captions)
     texts, real = evaluator.embed_captions(drawn.captions), evaluator.embed_motions(drawn.real)
-    generated, repeats = [], []
-    for start in range(0, count, _REQUESTS_AT_ONCE):
-        generated += produce(drawn.requests[start : min(count, start + _REQUESTS_AT_ONCE)])
-    for start in range(count, len(drawn.requests), _REQUESTS_AT_ONCE):
-        motions = produce(drawn.requests[start : start + _REQUESTS_AT_ONCE])
-        repeats.append(evaluator.embed_motions(motions))
+    generated = dealt(produce, drawn.requests[:count], _REQUESTS_AT_ONCE)
+    repeats = dealt(
+        lambda requests: list(evaluator.embed_motions(produce(requests))),
+        drawn.requests[count:],
+        _REQUESTS_AT_ONCE,
+    )
     for row, motions in ({name: generated} | others).items():
         embedded = real if row == "real" else evaluator.embed_motions(motions)
         rows[row].add_matching(clips, texts, real, embedded)
         rows[row].add_feet(clips, motions)
     if repeats:
-        rows[name].add_multimodality(clips, np.concatenate(repeats))
+        rows[name].add_multimodality(clips, np.array(repeats))
     # The pass is in random order, so a caption from halfway along it is a random one.
     rows["shuffled_captions"].add_matching(clips, np.roll(texts, count // 2, 0), real, real)

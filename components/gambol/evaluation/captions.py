@@ -15,10 +15,12 @@ from gambol.device import device_name
 from gambol.evaluation.benchmark import Benchmark
 from gambol.evaluation.scores import Figure, Scores
 from gambol.motion.skeleton import Floats
+from gambol.ranks import dealt
 from gambol.text.annotation import load_tagger, tag
 from gambol.text.hub import loading
 
 _REFERENCES = 3
+_CLIPS_AT_ONCE = 256
 
 
 def lemmas(caption: Caption) -> str:
@@ -69,7 +71,7 @@ def score_captions(
     clips, features = [s.clip for s in samples], [s.features for s in samples]
     training = (c.text.lower() for s in protocol.corpus.samples("train") for c in s.captions)
     texts = {
-        name: caption(features),
+        name: dealt(caption, features, _CLIPS_AT_ONCE),
         "commonest": [Counter(training).most_common(1)[0][0]] * len(clips),
     }
     written = {

@@ -13,11 +13,13 @@ from gambol.motion.skeleton import Floats
 from gambol.motion.spans import frames_of
 from gambol.motion.splicing import bridged
 from gambol.progress import Progress
+from gambol.ranks import dealt
 from gambol.settings.tasks import TaskSettings
 
 Complete = Callable[[Sequence[tuple[Motion, int, int, int]]], list[Motion]]
 """From each (motion, start, stop, seed) to the motion with those frames made anew."""
 
+_CLIPS_AT_ONCE = 100
 TASKS = {
     "prediction": "Prediction from the first 20%",
     "middle_half": "In-betweening of the middle half",
@@ -66,7 +68,8 @@ def score_completion(
     def sampled() -> list[Motion]:
         # The model is handed the baseline's frames, so it cannot see those that it is to find.
         seeds = rng.integers(2**31, size=len(real)).tolist()
-        made = complete([(m, *span, s) for m, span, s in zip(plain, spans, seeds, strict=True)])
+        gaps = [(m, *span, seed) for m, span, seed in zip(plain, spans, seeds, strict=True)]
+        made = dealt(complete, gaps, _CLIPS_AT_ONCE)
         progress.advance(len(made))
         return made
 

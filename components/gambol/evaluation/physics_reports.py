@@ -14,6 +14,7 @@ from gambol.motion.motion import Motion
 from gambol.motion.skeleton import Floats
 from gambol.physics.references import References
 from gambol.progress import Progress
+from gambol.ranks import dealt, gathered, rank_count
 from gambol.settings.evaluate_physics import EvaluatePhysicsSettings
 from gambol.settings.evaluation import EvaluationSettings
 
@@ -43,12 +44,17 @@ class PhysicsReports:
         benchmark = self._tracking_of(clips, [corpus.motions[clip] for clip in clips])
         most = self._model.tracker.controller.codec.settings.codebooks
         depths = sorted({min(depth, most) for depth in (*self._settings.codebooks, most)})
-        reports, progress = {}, Progress(2 * len(depths), "runs")
+        trials = {"plain_pd": (most, True)} | {f"codebooks_{n}": (n, False) for n in depths}
+        reports, progress = {}, Progress(2 * len(trials), "runs")
+
+        def simulated(batch: Sequence[tuple[bool, int, bool]]) -> list[Row]:
+            rows = [benchmark.simulated(*trial) for trial in batch]
+            progress.advance(rank_count())
+            return rows
+
         for name, assist in (("tracking", True), ("tracking_unassisted", False)):
-            rows = {"plain_pd": benchmark.simulated(assist, most, plain=True)}
-            for depth in depths:
-                rows[f"codebooks_{depth}"] = benchmark.simulated(assist, depth)
-                progress.advance()
+            done = dealt(simulated, [(assist, *trial) for trial in trials.values()], 1)
+            rows = dict(zip(trials, done, strict=True))
             if assist:
                 rows[f"codebooks_{most}"] |= benchmark.foresight(most)
                 rows["kinematic"] = benchmark.kinematic()
@@ -86,6 +92,7 @@ class PhysicsReports:
             return [performances.pop(0).motion.features() for _ in requests]
 
         report = self._benchmark.score("physics", source, passes=self._settings.passes)
+        texts, outcomes = gathered(texts), gathered(outcomes)
         if outcomes:
             report["scores"]["physics"] |= summary(texts, outcomes, self._evaluation.seed)
         return report

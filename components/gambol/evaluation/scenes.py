@@ -12,7 +12,9 @@ from gambol.evaluation.hits import CHANCE, MOTIONS_EACH, hit_distances, hit_thre
 from gambol.evaluation.scores import Scores
 from gambol.files import value_hash
 from gambol.models.generator import Generator, Request
+from gambol.motion.skeleton import Floats
 from gambol.progress import Progress
+from gambol.ranks import dealt, rank_count
 from gambol.text.bank import Plan
 from gambol.text.steps import Step
 
@@ -55,14 +57,18 @@ class SceneBenchmark:
         seeds = rng.integers(2**31, size=(len(clips), MOTIONS_EACH)).tolist()
         routes = {**plans, "direct": [[()]] * len(clips)}
         progress, figures, on_trial = Progress(len(routes) * len(clips), "scenes"), {}, None
+        resamples = {}
+
+        def acted(requests: Sequence[Request]) -> list[Floats]:
+            motions = list(embed(act.generate(requests)))
+            progress.advance(rank_count() * len(requests) // MOTIONS_EACH)
+            return motions
+
         for name, route in routes.items():
-            batches = []
-            for start in range(0, len(clips), _SCENES_AT_ONCE):
-                rows = range(len(clips))[start : start + _SCENES_AT_ONCE]
-                requests = [r for n in rows for r in _requests(self.texts[n], route[n], seeds[n])]
-                batches.append(embed(act.generate(requests)))
-                progress.advance(len(rows))
-            motions = np.concatenate(batches).reshape(len(clips), MOTIONS_EACH, -1)
+            each = zip(self.texts, route, seeds, strict=True)
+            requests = [request for scene in each for request in _requests(*scene)]
+            embedded = dealt(acted, requests, _SCENES_AT_ONCE * MOTIONS_EACH)
+            motions = np.reshape(embedded, (len(clips), MOTIONS_EACH, -1))
             distances = np.linalg.norm(motions - real[:, None], axis=-1)
             hits = hits_within(distances, threshold)
             scores = Scores(benchmark.skeleton, len(clips), settings.seed)
@@ -74,7 +80,7 @@ class SceneBenchmark:
                 on_trial = hits[:, -1].astype(int)
             else:
                 scores.add_values("hit_gap", clips, hits[:, -1] - on_trial)
-            figures[name] = scores.figures()
+            figures[name], resamples[name] = scores.figures(), scores.resamples
         split = {"name": settings.split, "hash": value_hash([s.key for s in self._scenes])}
         return {
             "evaluator": benchmark.evaluator_identity,
@@ -87,6 +93,8 @@ class SceneBenchmark:
                 "and N are unpublished.",
             ],
             "scores": figures,
+            "pairing": value_hash([benchmark.evaluator_identity, clips, settings.seed]),
+            "resamples": dict(list(resamples.items())[:1]),
         }
 
 

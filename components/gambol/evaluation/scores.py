@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from gambol.data.layout import original_of
 from gambol.evaluation import metrics
 from gambol.evaluation.feet import floating_mm, skating_ratio
+from gambol.gaps import Z95
 from gambol.motion.features import features_to_joints
 from gambol.motion.skeleton import Floats, Skeleton
 
 _DRAWS = 200
-_Z95 = 1.96
 Figure = dict[str, float]
 
 
@@ -28,6 +28,8 @@ class Scores:
         self._skeleton, self._pool, self._seed = skeleton, pool, seed
         self._values: dict[str, list[tuple[Sequence[str], NDArray, NDArray]]] = defaultdict(list)
         self._embeddings: list[tuple[Sequence[str], Floats, Floats]] = []
+        self.resamples: dict[str, list[float]] = {}
+        """Each figure's bootstrap, once `figures` has run. `gambol.gaps` pairs two of them."""
 
     def add_values(
         self, name: str, clips: Sequence[str], values: Sequence | NDArray, weights: ArrayLike = 1
@@ -78,7 +80,7 @@ class Scores:
         totals, sizes = np.bincount(groups, values * weights), np.bincount(groups, weights)
         draws = np.random.default_rng(self._seed).integers(len(sizes), size=(_DRAWS, len(sizes)))
         by_pass = [np.average(values, weights=weights) for _, values, weights in passes]
-        return _figure(by_pass, totals[draws].sum(1) / sizes[draws].sum(1))
+        return self._figure(name, by_pass, totals[draws].sum(1) / sizes[draws].sum(1))
 
     def _set_figures(self) -> dict[str, Figure]:
         rng = np.random.default_rng(self._seed)
@@ -99,17 +101,17 @@ class Scores:
                 if len(rows) > 1:
                     deviations.append(measure(real[rows], motions[rows]) - by_pass[-1])
         return {
-            name: _figure(np.array(by_pass)[:, column], np.array(deviations)[:, column])
+            name: self._figure(name, np.array(by_pass)[:, column], np.array(deviations)[:, column])
             for column, name in enumerate(("fid", "diversity"))
         }
+
+    def _figure(self, name: str, by_pass: Sequence[float] | NDArray, resampled: NDArray) -> Figure:
+        self.resamples[name] = resampled.round(5).tolist()
+        figure = {"mean": np.mean(by_pass), "ci95": Z95 * resampled.std()}
+        if len(by_pass) > 1:
+            figure["ci95_passes"] = Z95 * np.std(by_pass) / np.sqrt(len(by_pass))
+        return {key: round(float(value), 5) for key, value in figure.items()}
 
 
 def _groups(clips: Sequence[str]) -> NDArray[np.integer]:
     return np.unique([original_of(clip) for clip in clips], return_inverse=True)[1]
-
-
-def _figure(by_pass: Sequence[float] | NDArray, resampled: NDArray) -> Figure:
-    figure = {"mean": np.mean(by_pass), "ci95": _Z95 * resampled.std()}
-    if len(by_pass) > 1:
-        figure["ci95_passes"] = _Z95 * np.std(by_pass) / np.sqrt(len(by_pass))
-    return {name: round(float(value), 5) for name, value in figure.items()}

@@ -37,8 +37,6 @@ def run(stage: Stage) -> None:
         curves["codec_curve"] = fit(CodecJob(model.codec, clips), codec_checkpoint)
     job = ControlJob(model, clips, MujocoSimulator(model.humanoid))
     curves["curve"] = fit(job, checkpoint)
-    if job.global_rank:
-        raise SystemExit(0)  # The first rank writes the output.
     model.save(folder, **curves)
     codec_checkpoint.unlink(missing_ok=True)
 

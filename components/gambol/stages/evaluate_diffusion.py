@@ -15,6 +15,7 @@ def run(stage: Stage) -> None:
     from gambol.models.unitmge.diffusion import Diffusion
     from gambol.stages.training import context_for
 
+    stage.spread()
     benchmark = Benchmark(ARTIFACTS, stage.settings(EvaluationSettings, "evaluation"))
     model = Diffusion(context_for(ARTIFACTS / "models/diffusion"))
     for name, report in task_reports(benchmark, model, stage.settings(TaskSettings, "tasks")):

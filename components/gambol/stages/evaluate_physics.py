@@ -16,6 +16,7 @@ def run(stage: Stage) -> None:
     from gambol.models.taat.act import Act
     from gambol.stages.training import context_for
 
+    stage.spread()
     scoring = PhysicsReports(
         ARTIFACTS,
         Moconvq(context_for(ARTIFACTS / "models/physics")),

@@ -9,6 +9,7 @@ from gambol.data.capture import CaptureFolder
 from gambol.data.dataset import Dataset
 from gambol.data.humanml import HumanMLFolder
 from gambol.data.layout import is_humanml
+from gambol.data.splits import HELD_OUT, with_held_out_kept
 from gambol.data.store import (
     FORMAT,
     Caption,
@@ -60,16 +61,17 @@ def run(stage: Stage) -> None:
 
     write_motions(folder, clips(), skeleton, dataset.synthetic)
     write_captions(stage.output("captions"), dataset.captions + replays)
-    own, motions = dataset.splits["train"], Motions(folder)
+    splits = with_held_out_kept(dataset.splits, HELD_OUT)
+    own, motions = splits["train"], Motions(folder)
     repeats = max(1, round(replay.own_share / (1 - replay.own_share) * len(replays) / len(own)))
     training = own * repeats + [caption.clip for caption in replays]
-    write_splits(stage.output("splits"), dataset.splits | {"train": training})
+    write_splits(stage.output("splits"), splits | {"train": training})
     statistics = base.statistics if base else Statistics.of((motions[c] for c in own), skeleton)
     statistics.write(stage.output("statistics"))
     rejects = [asdict(reject) for reject in dataset.rejects]
     write_versioned(stage.output("rejects") / "rejects.json", FORMAT, rejects=rejects)
 
-    counts = ", ".join(f"{len(clips)} {split}" for split, clips in dataset.splits.items())
+    counts = ", ".join(f"{len(clips)} {split}" for split, clips in splits.items())
     kind = "synthetic clips" if dataset.synthetic else "clips"
     log.info("%s %s of %s at %g fps.", counts, kind, skeleton.name, skeleton.fps)
     if replays:

@@ -8,13 +8,12 @@ from gambol.data.scenes import mirror_names, write_scene_texts
 from gambol.data.store import REPLAYED, Caption
 from gambol.errors import InputError
 from gambol.files import value_hash
+from gambol.ranks import rank
 from gambol.settings.evaluation import EvaluationSettings
 from gambol.settings.scene_texts import SceneTextSettings
 from gambol.stages.stage import ARTIFACTS, Stage, run_stage, system_is_on
 
 log = logging.getLogger(__name__)
-
-_REPLIES = Path(".gambol/replies.sqlite")
 
 
 def run(stage: Stage) -> None:
@@ -27,7 +26,11 @@ def run(stage: Stage) -> None:
     settings = stage.settings(SceneTextSettings, "scene_texts")
     scored = stage.settings(EvaluationSettings, "evaluation").split
     corpus, embed = Corpus(ARTIFACTS, captions="annotate"), Embeddings(ARTIFACTS / "embed")
-    writer = SceneWriter(settings, corpus.actions, embed, _REPLIES)
+    if settings.source != "endpoint":
+        stage.spread()
+    # SQLite cannot be shared across machines, so each rank keeps its own replies.
+    replies = Path(f".gambol/replies{rank() or ''}.sqlite")
+    writer = SceneWriter(settings, corpus.actions, embed, replies)
     captions = [
         caption for split in ("train", scored) for caption in _sample(corpus, split, settings)
     ]

@@ -8,6 +8,7 @@ from gambol.versioned import write_versioned
 
 
 def score(stage: Stage, name: str, generator: Generator, codec: Codec | None = None) -> None:
+    stage.spread()
     benchmark = Benchmark(ARTIFACTS, stage.settings(EvaluationSettings, "evaluation"))
     report = benchmark.score(name, generated_by(generator), codec)
     write_versioned(stage.output(f"scores/{name}") / "metrics.json", FORMAT, **report)

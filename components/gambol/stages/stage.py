@@ -1,15 +1,19 @@
 """What every stage's process does around its own work. It runs in the workspace's root."""
 
 import logging
+import math
+import os
 import shutil
 import signal
 import sys
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
+from gambol import ranks
 from gambol.bundle import Bundle
 from gambol.errors import InputError
 from gambol.files import folder_hash, read_json, value_hash, write_json, written_whole
@@ -29,9 +33,11 @@ class Stage:
         """Which entry of a `foreach` this is."""
         self._read: dict[tuple[str, ...], Any] = {}
         self._checkpoint: Path | None = None
+        self._batch_sizes: list[int] = []
 
     def settings(self, kind: type[S], *keys: str) -> S:
         self._read[keys] = _value_at(keys)
+        self._batch_sizes += _batch_sizes(self._read[keys])
         return parse_section(kind, self._read[keys], *keys)
 
     @cached_property
@@ -48,7 +54,15 @@ class Stage:
         if base_part is None:
             return self.settings(kind, self.name)
         tuning = self.settings(TuningSettings, "fine_tune", self.name)
-        return kind(**tuning.applied_to(read_json(base_part / "part.json")["settings"]))
+        values = tuning.applied_to(read_json(base_part / "part.json")["settings"])
+        self._batch_sizes += _batch_sizes(values)
+        return kind(**values)
+
+    def spread(self) -> None:
+        """Go on as one of several ranks, where there are devices for it. The first one writes."""
+        # A researcher's generator may not be made for it, so that takes their word.
+        if not self.item or os.environ.keys() & {ranks.PROCESSES, ranks.LAUNCHER}:
+            ranks.spread(math.gcd(*self._batch_sizes))
 
     def inherit(self, name: str) -> bool:
         """Make the base bundle's part the output of that name, if there is such a part."""
@@ -60,6 +74,8 @@ class Stage:
 
     def output(self, name: str) -> Path:
         """An empty folder that becomes artifacts/NAME once the whole stage has succeeded."""
+        if ranks.rank():
+            return Path(self._outputs.enter_context(tempfile.TemporaryDirectory()))
         draft = self._outputs.enter_context(written_whole(ARTIFACTS / name))
         draft.mkdir()
         return draft
@@ -78,8 +94,9 @@ class Stage:
         """A place outside the outputs, which DVC deletes before a run.
 
         Its name follows from the settings read so far, the inputs and the code, so a stale
-        checkpoint is never resumed.
+        checkpoint is never resumed. Training follows, so the stage spreads here.
         """
+        self.spread()
         key = value_hash([list(self._read.values()), inputs, code_of(self.name)])
         self._checkpoint = _CHECKPOINTS / f"{self.name}-{key}.ckpt"
         _CHECKPOINTS.mkdir(parents=True, exist_ok=True)
@@ -92,8 +109,9 @@ class Stage:
                 raise InputError(
                     f"{'.'.join(keys)} changed in params.yaml during the run. Run again."
                 )
+        ranks.gathered([])  # No output stands unless every rank has come this far.
         self._outputs.close()
-        if self._checkpoint:
+        if self._checkpoint and not ranks.rank():
             self._checkpoint.unlink(missing_ok=True)
 
 
@@ -117,7 +135,11 @@ def run_stage(name: str, work: Callable[[Stage], None]) -> None:
     try:
         recorded = ARTIFACTS / "fingerprints" / name
         if recorded.exists() and recorded.read_text().strip() != code_of(name):
-            raise InputError(f"The code of {name} has changed since this run began. Run again.")
+            raise InputError(
+                f"The code of {name} is not the code that this run began with. Install the same "
+                "Gambol on every machine, and run again."
+            )
+        ranks.join()
         with ExitStack() as outputs:
             stage = Stage(name, outputs)
             work(stage)
@@ -125,6 +147,11 @@ def run_stage(name: str, work: Callable[[Stage], None]) -> None:
     except (InputError, OSError) as error:
         logging.getLogger(__name__).error("%s", error)
         sys.exit(2)
+
+
+def _batch_sizes(values: Any) -> Iterator[int]:
+    for key, value in values.items() if isinstance(values, dict) else ():
+        yield from [value] if key == "batch_size" and type(value) is int else _batch_sizes(value)
 
 
 def _value_at(keys: tuple[str, ...]) -> Any:
@@ -139,5 +166,5 @@ def _log_to_standard_error() -> None:
     handler.setFormatter(logging.Formatter("gambol %(levelname)s: %(message)s"))
     for name in ("gambol", "__main__"):
         logging.getLogger(name).addHandler(handler)
-        logging.getLogger(name).setLevel(logging.INFO)
+        logging.getLogger(name).setLevel(logging.ERROR if ranks.rank() else logging.INFO)
         logging.getLogger(name).propagate = False

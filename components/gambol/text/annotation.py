@@ -1,17 +1,14 @@
 """HumanML3D's `word/POS` tokens and each sentence's verbs, from spaCy's small English model."""
 
-import asyncio
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import spacy
-from platformdirs import user_cache_path
 from spacy.language import Language
 
-from gambol.errors import InputError
-from gambol.files import written_whole
+from gambol.conda_forge import unpacked
 from gambol.progress import Progress
 from gambol.text.instructions import instructions_in
 
@@ -67,28 +64,5 @@ def parse_actions(
 
 
 def _cached_model() -> Path:
-    folder = user_cache_path("gambol") / f"{_MODEL}-{_MODEL_VERSION}"
-    if not folder.exists():
-        log.warning("Downloading spaCy's %s (13 MB) to %s.", _MODEL, folder)
-        with written_whole(folder) as draft:
-            prefix = draft.with_name("package")
-            try:
-                asyncio.run(_download(prefix))
-            except Exception as error:  # rattler's errors share no base class.
-                raise InputError(
-                    f"Cannot download spaCy's {_MODEL}: {error}. Check the network, or install "
-                    f"it with `python -m spacy download {_MODEL}`."
-                ) from error
-            next(prefix.rglob("config.cfg")).parent.rename(draft)
-    return folder
-
-
-async def _download(prefix: Path) -> None:
-    """The model is no pip package, but conda-forge has it, and rattler needs no conda."""
-    from rattler import Gateway
-    from rattler.networking import Client
-    from rattler.package_streaming import download_and_extract
-
-    spec = f"spacy-model-{_MODEL}=={_MODEL_VERSION}"
-    (records,) = await Gateway().query(["conda-forge"], ["noarch"], [spec], recursive=False)
-    await download_and_extract(Client(), records[0].url, prefix, records[0].sha256)
+    package = f"spacy-model-{_MODEL}"
+    return unpacked(package, _MODEL_VERSION, "config.cfg", "13 MB", log.warning).parent

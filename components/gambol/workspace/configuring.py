@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +37,14 @@ def configure(
     assignments: Sequence[str] = (),
     base_bundle: Path | None = None,
     text_corpus: Path | None = None,
+    fetch: Callable[[str], None] | None = None,
 ) -> Params:
-    """Nothing is written or copied until all of it has been checked."""
+    """Nothing is written or copied until all of it has been checked.
+
+    `fetch` fills each folder of data/raw that the settings name and the arguments do not bring.
+    """
     path = workspace.root / PARAMS
-    values = _profile(workspace, profile) if profile else read_params(path)
+    values = profile_values(workspace, profile) if profile else read_params(path)
     if data:
         dataset_entries(data)
         _assign(values, "ingest.data", place_for(workspace, data))
@@ -50,7 +54,7 @@ def configure(
         if base and systems is None:
             values["systems"] = {name: base.has_system(name) for name in Systems.model_fields}
     if systems is not None:
-        values["systems"] = _systems(systems)
+        values["systems"] = chosen_systems(systems)
     if texts := text_corpus and read_corpus_file(text_corpus):
         _assign(values, "text_generation.corpus", f"{RAW}/text-{value_hash(texts)}")
         _assign(values, "systems.text", True)
@@ -62,6 +66,10 @@ def configure(
     if values.get("ingest") == {"data": None}:
         raise InputError(f"The {profile or 'chosen'} profile is for real data. Add --data DIR.")
     params = parse_section(Params, values)
+    named = (not data and params.ingest.data, not base and params.base_bundle)
+    for place in (*named, params.text_generation.corpus):
+        if fetch and place and place.startswith(f"{RAW}/") and place != STARTER:
+            fetch(place)
     source = data or workspace.root / params.ingest.data
     if params.systems.physics and systems is None and _is_kit(source):
         log.warning("Physics is off, since its body does not fit KIT-ML's skeleton.")
@@ -86,7 +94,7 @@ def _is_kit(folder: Path) -> bool:
     return is_humanml(folder) and HumanMLFolder(folder).skeleton == KIT
 
 
-def _profile(workspace: Workspace, name: str) -> Any:
+def profile_values(workspace: Workspace, name: str) -> Any:
     """The profile's values, with the user's own generators and, if it names none, their data."""
     profiles = {path.stem.lower(): path for path in workspace.root.glob("profiles/*.yaml")}
     if name.lower() not in profiles:
@@ -103,7 +111,7 @@ def _profile(workspace: Workspace, name: str) -> Any:
     return values
 
 
-def _systems(names: str) -> dict[str, bool]:
+def chosen_systems(names: str) -> dict[str, bool]:
     chosen = set(re.findall(r"[^\s,;]+", names.lower())) - {"none"}
     if unknown := chosen - set(Systems.model_fields):
         known = ", ".join(Systems.model_fields)

@@ -12,6 +12,7 @@ from gambol.workspace.workspace import Workspace
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the YAML files; an editable install reads the checkout's.
 TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").exists() else _PACKAGE.parents[1]
+_COPIED = ("dvc.yaml", "prefect.yaml", "profiles/*.yaml", "sweeps/*.yaml")
 _IGNORED = ("__pycache__/", "/.gambol/", "/artifacts/", "/bundles/", "/data/raw/")
 
 
@@ -19,7 +20,7 @@ def create_workspace(root: Path) -> Workspace:
     """Add what `root` lacks of a workspace. Files that are there stay as they are."""
     if shutil.which("git") is None:
         raise InputError("A workspace is a git repository, and git is not installed. Install it.")
-    copied = [TEMPLATE / "dvc.yaml", *sorted(TEMPLATE.glob("profiles/*.yaml"))]
+    copied = [path for pattern in _COPIED for path in sorted(TEMPLATE.glob(pattern))]
     contents = {path.relative_to(TEMPLATE).as_posix(): path.read_bytes() for path in copied}
     contents |= {
         "params.yaml": contents["profiles/demo.yaml"],
@@ -27,6 +28,7 @@ def create_workspace(root: Path) -> Workspace:
         ".dvcignore": b"__pycache__/\n",
         "data/ratings/.gitkeep": b"",
         "data/feedback/.gitkeep": b"",
+        "data/held_out/.gitkeep": b"",
         "data/evaluator/.gitignore": b"*\n!.gitignore\n",
     }
     for name, content in contents.items():

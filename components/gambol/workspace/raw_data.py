@@ -28,9 +28,9 @@ def place_for(workspace: Workspace, data: Path) -> str:
 
 def bring(data: Path, place: Path) -> None:
     """Make `place` a copy of what Gambol reads in `data`, unless it is one already."""
-    files = _files(data)
+    files = dataset_files(data)
     with suppress(InputError):  # The place may be missing, or the user may have emptied it.
-        if _stamps(_files(place)) == _stamps(files) or place.samefile(data):
+        if _stamps(dataset_files(place)) == _stamps(files) or place.samefile(data):
             return
     with written_whole(place) as draft:
         draft.mkdir()
@@ -53,7 +53,8 @@ def _source_of(place: Path) -> Path | None:
     return Path(os.fsdecode(note.read_bytes())) if note.exists() else None
 
 
-def _files(folder: Path) -> dict[str, Path]:
+def dataset_files(folder: Path) -> dict[str, Path]:
+    """Each file that Gambol reads in a dataset, by its place in a copy."""
     files: dict[str, Path] = {}
     for name, path in dataset_entries(folder).items():
         inside = {f"{name}/{p.name}": p for p in path.iterdir()} if path.is_dir() else {name: path}

@@ -1,6 +1,5 @@
 """A git and DVC repository that holds the YAML files, data and results, and no Gambol code."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,9 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gambol.bundle import Bundle
 from gambol.errors import InputError
-from gambol.files import written_whole
 
 
 @dataclass(frozen=True)
@@ -56,16 +53,6 @@ class Workspace:
             return self._pointer.with_name(self._pointer.read_text().strip())
         built = self.artifacts / "bundle"
         return built if built.exists() else None
-
-    def promote(self) -> Path:
-        """Make the built bundle current, as a copy, since DVC deletes outputs before each run."""
-        built = self.artifacts / "bundle"
-        kept = self._pointer.with_name(Bundle(built).name)
-        with written_whole(kept) as draft:
-            shutil.copytree(built, draft)
-        with written_whole(self._pointer) as draft:
-            draft.write_text(f"{kept.name}\n")
-        return kept
 
     @property
     def _pointer(self) -> Path:

@@ -1,0 +1,2 @@
+# TAAT's table 8.
+think.batch_size: [4, 8, 16]
