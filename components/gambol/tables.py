@@ -119,7 +119,7 @@ def write_table(
     lines = [[c.strip() if isinstance(c, str) else c for c in line] for line in (header, *rows)]
     with written_whole(path) as draft:
         if suffix == ".xlsx":
-            _write_workbook(draft, lines, choices or {})
+            _write_workbook(draft, [[*map(str, line)] for line in lines], choices or {})
             return
         # Without the byte order mark, Excel takes UTF-8 for the system's own encoding. Without
         # quotes, a spreadsheet that also splits at semicolons could find a formula inside a cell.

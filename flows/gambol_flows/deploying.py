@@ -61,8 +61,6 @@ def deploy(root: Path, stages_at_once: int | None = None) -> None:
     """`stages_at_once` limits each pool. Without it, each worker's `--limit` does."""
     check_server()
     template = ProcessWorker.get_default_base_job_template()
-    # The default command first prepares a project folder, which takes seconds and is not needed.
-    template["variables"]["properties"]["command"]["default"] = "python -m prefect.engine"
     with get_client(sync_client=True) as client:
         for pool in POOLS.values():
             with suppress(ObjectAlreadyExists):
@@ -72,6 +70,8 @@ def deploy(root: Path, stages_at_once: int | None = None) -> None:
                 client.create_work_queue(
                     STAGES, concurrency_limit=stages_at_once, work_pool_name=pool
                 )
+        with suppress(ObjectAlreadyExists):
+            client.create_work_queue(RUNS, work_pool_name=POOLS["cpu"])
         for name, automation in _automations().items():
             _set_automation(client, name, automation)
     command = [sys.executable, "-m", "prefect", "--no-prompt", "deploy", "--all"]
@@ -119,7 +119,11 @@ def _ending(state: str, message: str) -> dict[str, Any]:
 def _set_automation(client: SyncPrefectClient, name: str, parts: tuple[dict, dict]) -> None:
     trigger, action = parts
     automation = AutomationCore.model_validate(
-        {"name": name, "trigger": {"type": "event", **trigger}, "actions": [action]}
+        {
+            "name": name,
+            "trigger": {"type": "event", "posture": "Reactive", **trigger},
+            "actions": [action],
+        }
     )
     if found := client.read_automations_by_name(name):
         client.update_automation(found[0].id, automation)

@@ -1,11 +1,14 @@
 """The flow that brings every stage of a workspace up to date."""
 
+import os
+import shutil
 from pathlib import Path
 
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture, as_completed
 
+from gambol.ranks import LAUNCHER, PROCESSES
 from gambol.storage.objects import Objects
 from gambol_tasks.events import Event
 from gambol_tasks.graph import FINGERPRINT, cache_of, locked_stages, stage_graph
@@ -23,7 +26,9 @@ def full_pipeline(workspace: Path, until: str | None = None, name: str | None = 
     for stage in graph:
         Event(stage, "planned").emit()
     cores = usable_cores()
-    at_once = min(2, max(1, cores // _CORES_PER_STAGE))
+    # A stage takes every GPU, or every process that it is given.
+    takes_all = shutil.which("nvidia-smi") or os.environ.keys() & {LAUNCHER, PROCESSES}
+    at_once = 1 if takes_all else min(2, max(1, cores // _CORES_PER_STAGE))
     processes = StageProcesses(workspace, threads=cores // at_once)
     submitted: dict[str, PrefectFuture[bool]] = {}
     done: set[str] = set()

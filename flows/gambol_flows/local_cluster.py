@@ -39,7 +39,6 @@ _WORKER = {
     "PREFECT_WORKER_QUERY_SECONDS": "1",
     "PREFECT_WORKER_HEARTBEAT_SECONDS": "5",
     "PREFECT_WORKER_PREFETCH_SECONDS": "0",
-    "PREFECT_FLOWS_HEARTBEAT_FREQUENCY": "30",
     "PREFECT_CLIENT_MAX_RETRIES": "7",
 }
 
@@ -100,6 +99,7 @@ class LocalCluster:
             self._deploy()
             for kind in ("cpu", "gpu"):
                 own = self.folder / f"{kind}-worker"
+                own.mkdir(exist_ok=True)
                 self._start(
                     own.name,
                     [*prefect, "worker", "start", "--pool", f"gambol-{kind}", "--name", own.name],

@@ -23,6 +23,9 @@ from gambol_tasks.graph import is_up_to_date
 from gambol_tasks.supervision import Supervised
 
 _STAGE_LINE = re.compile(r"gambol (?P<level>[A-Z]+): (?P<text>.*)")
+_DVC_ADVICE = re.compile(
+    r"\s*(To (track|enable)|git add|dvc config|Use `dvc push`|\w+ing lock file)"
+)
 _DVC = (sys.executable, "-m", "dvc", "--wait-for-lock")
 _SECONDS_BETWEEN_PROGRESS_LOGS = 60
 _FULL_BELOW_BYTES = 2**25
@@ -80,6 +83,8 @@ def run_stage(stage: str, processes: StageProcesses, may_be_cached: bool) -> boo
     process, lines, logged_at = processes.start(stage), [], time.monotonic()
     try:
         for line in map(without_secrets, process.lines()):
+            if _DVC_ADVICE.match(line):
+                continue
             said = _STAGE_LINE.fullmatch(line)
             if said and said["level"] != "ERROR":
                 Event(stage, "said" if said["level"] == "INFO" else "warned", said["text"]).emit()
