@@ -15,4 +15,7 @@ def device_name() -> str:
     available = "cuda" if torch.cuda.is_available() else "cpu"
     if name not in ("", available):
         raise InputError(f"GAMBOL_DEVICE is {name!r}, which is not available here. Use cpu.")
+    if available == "cuda" and (rank := os.environ.get("LOCAL_RANK", "")).isdecimal():
+        # Else every process of a launcher would load its frozen models onto the first card.
+        torch.cuda.set_device(int(rank) % torch.cuda.device_count())
     return available

@@ -95,6 +95,6 @@ def test_a_loss_that_is_no_number_stops_training(corpus, tmp_path):
 def test_orthogonalising_comes_near_the_polar_factor(shape):
     matrix = np.random.default_rng(0).normal(size=shape)
     left, _, right = np.linalg.svd(matrix, full_matrices=False)
-    inner = left.T @ orthogonalise(torch.tensor(matrix)).numpy() @ right.T
+    inner = left.T @ orthogonalise(torch.tensor(matrix)[None])[0].numpy() @ right.T
     # The iteration trades exactness for speed: it leaves singular values between 0.68 and 1.2.
     np.testing.assert_allclose(inner, np.diag(np.diag(inner).clip(0.68, 1.2)), atol=1e-9)

@@ -112,7 +112,8 @@ class PublishedEvaluator(Evaluator):
         return self._rows[word], _CLASS_OF.get(word, _TAGS.index(tag) if tag in _TAGS else _OTHER)
 
     def save(self, folder: Path) -> None:
-        save_part(folder, self, kind="published", skeleton=self.skeleton.name, words=[*self._rows])
+        about = {"kind": "published", "skeleton": self.skeleton.name, "words": [*self._rows]}
+        save_part(folder, self, exact=True, **about)
 
     @classmethod
     def load(cls, folder: Path) -> "PublishedEvaluator":

@@ -1,16 +1,25 @@
 """The transformer that Gambol's models share."""
 
+import functools
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, gelu, scaled_dot_product_attention
 
 from gambol.settings.transformer import TransformerSettings
 
+_TABLE_ROWS = 256
 
-def sinusoids(length: int, width: int) -> Tensor:
+
+def sinusoids(length: int, width: int, device: torch.device | str = "cpu") -> Tensor:
     """[length, width] position codes."""
+    return _table(length + -length % _TABLE_ROWS, width, device)[:length]
+
+
+@functools.cache
+def _table(length: int, width: int, device: torch.device | str) -> Tensor:
     angles = torch.arange(length)[:, None] * 10_000 ** (-torch.arange(0, width, 2) / width)
-    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
+    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1).to(device)
 
 
 class KeyValueCache:
@@ -91,7 +100,7 @@ class Transformer(nn.Module):
         """
         start = cache.length if cache else 0
         end = start + states.shape[1]
-        states = states + sinusoids(end, self.settings.width)[start:].to(states)
+        states = states + sinusoids(end, self.settings.width, states.device)[start:]
         for layer, block in enumerate(self.blocks):
             states = block(states, present, cache.tensors[layer, ..., :end, :] if cache else None)
         if cache:

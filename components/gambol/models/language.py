@@ -30,7 +30,8 @@ class LanguageModel:
 
         name, device = settings.model, device_name()
         with loading(name, settings.revision, "language model", f"{section}.model") as source:
-            dtype = "float32" if device == "cpu" and not frozen else "bfloat16"
+            is_narrow = frozen if device == "cpu" else torch.cuda.is_bf16_supported(False)
+            dtype = "bfloat16" if is_narrow else "float32"
             loader: Any = transformers.AutoModelForCausalLM
             self.network = loader.from_pretrained(name, **source, dtype=dtype).to(device)
             self._tokeniser: Any = transformers.AutoTokenizer.from_pretrained(name, **source)
@@ -191,7 +192,7 @@ class _Decoding:
         if with_logits:
             self.logits = self.logits[rows]
         if self._cache is not None:
-            self._cache.batch_select_indices(torch.tensor(rows))
+            self._cache.batch_select_indices(torch.tensor(rows, device=self._network.device))
 
     @torch.no_grad()
     def _read(self, rows: list[list[int]]) -> None:

@@ -21,3 +21,9 @@ def padded(sequences: Sequence[NDArray], fill: int = 0, length: int = 0) -> tupl
 def filled_to(rows: NDArray, frames: int) -> NDArray:
     """The first `frames` rows, with the last one repeated if there are too few."""
     return rows[np.arange(frames).clip(max=len(rows) - 1)]
+
+
+def mean_where(values: Tensor, present: Tensor) -> Tensor:
+    """`values[present].mean()`, without the wait for a GPU that indexing by a mask takes."""
+    each = values.reshape(*present.shape, -1).mean(-1)
+    return each.where(present, 0).sum() / present.sum()

@@ -21,7 +21,8 @@ class Quantiser(nn.Module):
     def nearest(self, latents: Tensor) -> Tensor:
         """[..., width] to the index of each one's closest code."""
         squares = self.codebook.square().sum(1)
-        return nn.functional.linear(latents, -2 * self.codebook, squares).argmin(-1)
+        with torch.autocast(latents.device.type, enabled=False):
+            return nn.functional.linear(latents.float(), -2 * self.codebook, squares).argmin(-1)
 
     def forward(self, latents: Tensor) -> tuple[Tensor, Tensor]:
         """The codes, with the gradient passed straight through, and the commitment loss."""
@@ -30,7 +31,7 @@ class Quantiser(nn.Module):
     def choose(self, latents: Tensor) -> Tensor:
         """As `nearest`, but in training the codebook first moves towards the latents."""
         if self.training:
-            self._follow(latents.flatten(0, -2))
+            self._follow(latents.flatten(0, -2).float())
         return self.nearest(latents)
 
     def _follow(self, latents: Tensor) -> None:
@@ -40,15 +41,17 @@ class Quantiser(nn.Module):
             latents = torch.cat(shares)
         floor = _RESTART_BELOW_SHARE * len(latents) / len(self.codebook)
         unused = self.counts < floor
-        self.codebook[unused] = latents[torch.randint(len(latents), (int(unused.sum()),))]
+        fresh = latents[torch.randint(len(latents), unused.shape, device=unused.device)]
+        self.codebook.copy_(fresh.where(unused[:, None], self.codebook))
         if distributed.is_initialized():
             distributed.broadcast(self.codebook, 0)
-        self.counts[unused] = 2 * floor
+        self.counts.masked_fill_(unused, 2 * floor)
 
         nearest = self.nearest(latents)
         sums = torch.zeros_like(self.codebook).index_add_(0, nearest, latents)
         sums = (self.codebook * self.counts[:, None]).lerp(sums, 1 - _DECAY)
-        self.counts.lerp_(nearest.bincount(minlength=len(sums)).float(), 1 - _DECAY)
+        uses = torch.zeros_like(self.counts).index_add_(0, nearest, torch.ones_like(latents[:, 0]))
+        self.counts.lerp_(uses, 1 - _DECAY)
         self.codebook.copy_(sums / self.counts[:, None])
 
 

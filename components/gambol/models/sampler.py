@@ -20,3 +20,12 @@ def draw(logits: Tensor, noise: Tensor) -> Tensor:
     """[B, classes] and [B] to [B], by inverting each row's distribution function."""
     cumulative = logits.softmax(-1).cumsum(-1)
     return torch.searchsorted(cumulative, noise[:, None] * cumulative[:, -1:])[:, 0]
+
+
+def guided(logits: Tensor, weights: Sequence[float]) -> Tensor:
+    """Classifier-free guidance: the weighted sum of the batch's copies, one for each weight."""
+    first, *others = logits.chunk(len(weights))
+    total = weights[0] * first
+    for weight, copy in zip(weights[1:], others, strict=True):
+        total.add_(copy, alpha=weight)
+    return total

@@ -1,14 +1,10 @@
 """What a model must say in order to be trained."""
 
-from collections.abc import Iterator
-from typing import Any
-
 import lightning
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gambol.errors import InputError
 from gambol.settings.schedule import Schedule
 from gambol.training.optimisers import build_optimiser
 
@@ -22,12 +18,18 @@ class Job(lightning.LightningModule):
     an unbroken one, and every rank cuts its share from the same global batch.
     """
 
+    needs_float32 = False
+    """Whether the loss turns on differences that bfloat16 would round away."""
+
     def __init__(self, model: nn.Module, schedule: Schedule) -> None:
         super().__init__()
         self.model, self.schedule = model, schedule
 
     def batch(self, step: int, rng: np.random.Generator) -> Batch:
-        """The global batch, with samples along the first axis of each tensor."""
+        """The global batch, with samples along the first axis of each tensor.
+
+        Beside a GPU it runs in a forked worker, so it must not touch the GPU or change the job.
+        """
         raise NotImplementedError
 
     def loss(self, batch: Batch) -> Tensor:
@@ -43,9 +45,6 @@ class Job(lightning.LightningModule):
         }
         return [int(orders[number][place]) for number, place in zip(passes, places, strict=True)]
 
-    def train_dataloader(self) -> Any:
-        return _Batches(self)
-
     def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
         entropy = [self.schedule.seed, self.global_step, 2, self.global_rank]
         torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
@@ -53,24 +52,7 @@ class Job(lightning.LightningModule):
             group["lr"] = self.schedule.learning_rate_at(self.global_step) * group.get("share", 1)
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
-        loss = self.loss(batch)
-        if not loss.isfinite():
-            raise InputError(
-                f"The loss became {loss.item()} at step {self.global_step}. Lower learning_rate."
-            )
-        return loss
+        return self.loss(batch)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return build_optimiser(self.model, self.schedule)
-
-
-class _Batches:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-
-    def __iter__(self) -> Iterator[Batch]:
-        job = self._job
-        share = slice(job.global_rank, None, job.trainer.world_size)
-        for step in range(job.global_step, job.schedule.steps):
-            batch = job.batch(step, np.random.default_rng([job.schedule.seed, step, 0]))
-            yield {name: tensor[share] for name, tensor in batch.items()}

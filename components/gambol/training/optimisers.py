@@ -1,5 +1,6 @@
 """AdamW, and Muon for the hidden matrices."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -22,36 +23,45 @@ class MuonWithAdamW(torch.optim.AdamW):
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
-        with torch.no_grad():
-            for group in self.param_groups:
-                for weight in group["params"] if group["muon"] else ():
-                    if weight.grad is not None:
-                        self._muon_step(weight, group["lr"], group["weight_decay"])
+        for group in self.param_groups:
+            # Matrices of one shape take their step together, in far fewer kernels.
+            alike = defaultdict(list)
+            for weight in group["params"] if group["muon"] else ():
+                if weight.grad is not None:
+                    alike[weight.shape].append(weight)
+            for weights in alike.values():
+                self._muon_step(weights, group["lr"], group["weight_decay"])
         super().step()
         return loss
 
-    def _muon_step(self, weight: Tensor, rate: float, decay: float) -> None:
-        state, gradient = self.state[weight], weight.grad
-        assert gradient is not None
-        if not state:
-            state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight))
-        state["momentum"].lerp_(gradient, 1 - _MOMENTUM)
-        update = orthogonalise(gradient.lerp(state["momentum"], _MOMENTUM).flatten(1))
-        scale = _ADAM_UPDATE_RMS * max(update.shape) ** 0.5
-        weight.mul_(1 - rate * decay).sub_(update.reshape(weight.shape), alpha=rate * scale)
-        weight.grad = None  # So that AdamW passes it by.
+    @torch.no_grad()
+    def _muon_step(self, weights: list[Any], rate: float, decay: float) -> None:
+        for weight in weights:
+            if not self.state[weight]:
+                self.state[weight].update(step=torch.zeros(()), momentum=torch.zeros_like(weight))
+        gradients = [weight.grad for weight in weights]
+        momenta = [self.state[weight]["momentum"] for weight in weights]
+        torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+        torch._foreach_lerp_(gradients, momenta, _MOMENTUM)
+        updates = orthogonalise(torch.stack(gradients).flatten(2))
+        scale = _ADAM_UPDATE_RMS * max(updates.shape[1:]) ** 0.5
+        each = updates.contiguous().view(-1, *weights[0].shape).unbind()
+        torch._foreach_mul_(weights, 1 - rate * decay)
+        torch._foreach_add_(weights, each, alpha=-rate * scale)
+        for weight in weights:
+            weight.grad = None  # So that AdamW passes it by.
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
-    """The matrix with every singular value brought near 1."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
+def orthogonalise(matrices: Tensor) -> Tensor:
+    """[B, M, N] with every singular value brought near 1."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalise(matrices.mT).mT
     a, b, c = _NEWTON_SCHULZ
-    matrix = matrix / (matrix.norm() + 1e-12)
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
-    return matrix
+        gram = matrices @ matrices.mT
+        matrices = matrices.baddbmm(gram.baddbmm(gram, gram, beta=b, alpha=c), matrices, beta=a)
+    return matrices
 
 
 def build_optimiser(model: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:

@@ -23,6 +23,7 @@ _BEND = 0.003
 
 class CodecJob(Job):
     model: Codec
+    needs_float32 = True
 
     def __init__(self, model: Codec, clips: Sequence[Floats]) -> None:
         super().__init__(model, model.settings)

@@ -46,6 +46,7 @@ class ControlJob(Job):
     """Each rank simulates its share of the bodies, and keeps its own buffer."""
 
     model: Controller
+    needs_float32 = True
 
     def __init__(self, model: Controller, clips: Sequence[Floats], simulator: Simulator) -> None:
         super().__init__(model, model.settings)
@@ -98,7 +99,7 @@ class ControlJob(Job):
             "frames": depths.new_tensor(done.frames),
         }
         # The steps that led up to a blow-up are suspect too, so the whole episode goes.
-        sound = torch.from_numpy(~done.diverged)
+        sound = torch.from_numpy(~done.diverged).to(self.device)
         self.replay.add({name: values[sound] for name, values in episodes.items()})
         if done.diverged.any():
             log.warning("Left out %d simulations that diverged.", done.diverged.sum())

@@ -4,6 +4,8 @@ Both read a body's state: its pose row, that row's change over the last step, an
 An offset is [B, 3]: the X, Z and heading of the guide, as seen from the body.
 """
 
+from functools import cache
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -154,8 +156,15 @@ def plain_pd(states: Tensor, offsets: Tensor, ahead: Tensor) -> Tensor:
         return torch.stack([x, rest[:, HEIGHT.start], z, pitch, heading, roll], 1)
 
     lag = CONTROL_HZ * pelvis(goal[:, : TURN.stop], change) - states[:, VELOCITY][:, :6]
-    assist = states.new_tensor(_ASSIST_STIFFNESS) * pelvis(offsets, gaps)
-    return torch.cat([assist + states.new_tensor(_ASSIST_DAMPING) * lag, targets], 1)
+    stiffness, damping = _assist_gains(states.device)
+    return torch.cat([stiffness * pelvis(offsets, gaps) + damping * lag, targets], 1)
+
+
+@cache
+def _assist_gains(device: torch.device) -> Tensor:
+    # Rollouts ask first, and training could not use a tensor made in their mode.
+    with torch.inference_mode(False):
+        return torch.tensor([_ASSIST_STIFFNESS, _ASSIST_DAMPING], device=device)
 
 
 def capped(actions: Tensor, assisted: Tensor) -> Tensor:

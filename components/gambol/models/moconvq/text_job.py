@@ -29,7 +29,8 @@ class TextJob(Job):
         self, model: TextModel, clips: Sequence[CaptionedClip], codec: Codec, embed: Embed
     ) -> None:
         super().__init__(model, model.settings)
-        self._clips, self._codec, self._embed = clips, codec, embed
+        # Batches are drawn on the processor. In a list, the codec is not moved with the job.
+        self._clips, self._codec, self._embed = clips, [codec.cpu()], embed
         self._encoded: dict[tuple[int, int], Codes] = {}
 
     def batch(self, step: int, rng: np.random.Generator) -> Batch:
@@ -62,5 +63,5 @@ class TextJob(Job):
         """Starting a frame or two later gives other codes for the same motion."""
         if (pick, shift) not in self._encoded:
             rows = self._clips[pick].rows[shift:][: MAX_CODES * FRAMES_PER_CODE]
-            self._encoded[pick, shift] = self._codec.encode(rows, self.model.settings.codebooks)
+            self._encoded[pick, shift] = self._codec[0].encode(rows, self.model.settings.codebooks)
         return self._encoded[pick, shift]

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from gambol.models.attention import Transformer
 from gambol.models.countdown import Countdown
-from gambol.models.sampler import draw
+from gambol.models.sampler import draw, guided
 from gambol.settings.controller_text import ControllerTextSettings
 
 MAX_CODES = 50
@@ -72,7 +72,7 @@ class TextModel(nn.Module):
         if settings.guidance != 1:
             readings.append((self.no_text.expand_as(prefix), 1 - settings.guidance))
         prefix, copies = torch.cat([each for each, _ in readings]), len(readings)
-        weights = prefix.new_tensor([weight for _, weight in readings])
+        weights = [weight for _, weight in readings]
         cache = self.temporal.new_cache(len(prefix), prefix.shape[1] + given.shape[1])
         sums = prefix.new_zeros(len(prefix), 1, self.codebooks.shape[-1])
         ended = torch.zeros_like(lengths, dtype=torch.bool)
@@ -82,14 +82,14 @@ class TextModel(nn.Module):
             states, codes = self.temporal(inputs, cache=cache)[:, -1], result[:, step]
             for layer, head in enumerate(self.heads):
                 logits = head(self._deepen(states, codes[:, :layer].repeat(copies, 1))[:, -1])
-                logits = torch.tensordot(weights, logits.unflatten(0, (copies, -1)), 1)
-                logits[(lengths > 0) | (layer > 0 or step < shortest), self.end] = -torch.inf
+                logits, going_on = guided(logits, weights), layer > 0 or step < shortest
+                logits[:, self.end].masked_fill_((lengths > 0) | going_on, -torch.inf)
                 least = logits.topk(min(settings.top_k, self.end)).values[:, -1:]
                 logits = logits.masked_fill(logits < least, -torch.inf) / settings.temperature
                 drawn = draw(logits, noise[:, step, layer])
                 codes[:, layer] = drawn.where(codes[:, layer] == FREE, codes[:, layer])
             ended |= (codes[:, 0] == self.end) | ((lengths > 0) & (lengths <= step))
-            codes[ended] = FREE
+            codes.masked_fill_(ended[:, None], FREE)
             if ended.all():
                 break
             sums = self._sums(codes)[:, -1:].repeat(copies, 1, 1)

@@ -13,6 +13,7 @@ from torch import Tensor
 from gambol.data.corpus import Corpus
 from gambol.errors import InputError
 from gambol.models.generator import Context, Generator, Request
+from gambol.models.graphs import Graphed
 from gambol.models.padding import padded
 from gambol.models.parts import load_weights, read_part, save_part
 from gambol.models.sampler import uniform_noise
@@ -57,7 +58,7 @@ class Act(Generator):
         part = read_part(context.folder)
         model = ActModel(ActSettings(**part["settings"]), **part["sizes"])
         self.model, self.vqvae = load_weights(context.folder, model), Vqvae.load(context.vqvae)
-        self._embed = context.embed
+        self._embed, self._sample = context.embed, Graphed(self.model.sample)
 
     def generate(self, requests: Sequence[Request]) -> list[Floats]:
         settings = self.model.settings
@@ -103,13 +104,15 @@ class Act(Generator):
             segments = [plans[row][number] for row in rows]
             before = (np.concatenate([np.empty(0, int), *made[row]]) for row in rows)
             contexts = np.stack([last_codes(codes, reach, end) for codes in before])
-            sampled = self.model.sample(
+            if all(segment.codes for segment in segments):
+                longest = min(longest, max(segment.codes for segment in segments))
+            sampled = self._sample(
                 prefix([segment.text for segment in segments]),
                 torch.from_numpy(contexts).to(device),
                 torch.tensor([segment.codes for segment in segments], device=device),
                 torch.stack([noises[row][number, :longest] for row in rows]).to(device),
-                shortest=settings.shortest_step_codes if as_step else shortest_clip,
-                mirrored=prefix([opposites[s.text] for s in segments]) if is_sided else None,
+                settings.shortest_step_codes if as_step else shortest_clip,
+                prefix([opposites[s.text] for s in segments]) if is_sided else None,
             )
             for row, codes in zip(rows, sampled.cpu().numpy(), strict=True):
                 made[row].append(codes[codes != end])

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from gambol.models.attention import Transformer, sinusoids
 from gambol.models.countdown import Countdown
-from gambol.models.sampler import draw
+from gambol.models.sampler import draw, guided
 from gambol.models.taat.vqvae import Codes
 from gambol.settings.act import ActSettings
 
@@ -30,7 +30,7 @@ class _TextSlots(nn.Module):
 
     def forward(self, states: Tensor, present: Tensor) -> Tensor:
         words = self.norm(self.project(states))
-        words = words + sinusoids(*words.shape[1:]).to(words)
+        words = words + sinusoids(words.shape[1], words.shape[2], words.device)
         queries = self.queries.expand(len(words), -1, -1)
         return self.attention(queries, words, words, ~present, need_weights=False)[0]
 
@@ -87,14 +87,13 @@ class ActModel(nn.Module):
         settings, device = self.settings, prefix.device
         result = torch.full(noise.shape, self.end, device=device)
         running = torch.arange(len(prefix), device=device)
-        # The logits are a weighted sum over these, which is classifier-free guidance.
         sides = 0 if mirrored is None else settings.side_guidance
         readings = [
             (prefix, settings.guidance + sides),
             (self.no_text.expand_as(prefix), 1 - settings.guidance),
             (prefix if mirrored is None else mirrored, -sides),
         ]
-        weights = prefix.new_tensor([weight for _, weight in readings if weight])
+        weights = [weight for _, weight in readings if weight]
         prefix, copies = torch.cat([each for each, weight in readings if weight]), len(weights)
         inputs = self._opening(prefix, context.repeat(copies, 1))
         cache = self.transformer.new_cache(len(prefix), inputs.shape[1] + noise.shape[1])
@@ -102,9 +101,8 @@ class ActModel(nn.Module):
         for step, place in enumerate(torch.arange(noise.shape[1], device=device)[:, None]):
             wanted = lengths[running]
             inputs[:, -1:] += self.codes_left.at(wanted.repeat(copies), place)
-            logits = self.head(self.transformer(inputs, cache=cache)[:, -1])
-            logits = torch.tensordot(weights, logits.unflatten(0, (copies, -1)), 1)
-            logits[(wanted > 0) | (step < shortest), self.end] = -torch.inf
+            logits = guided(self.head(self.transformer(inputs, cache=cache)[:, -1]), weights)
+            logits[:, self.end].masked_fill_((wanted > 0) | (step < shortest), -torch.inf)
             if context.shape[1]:
                 # Guidance can trap a step in the stance that comes before its action.
                 used = result[running, :step]
@@ -113,10 +111,11 @@ class ActModel(nn.Module):
             ended |= codes == self.end
             result[running, step] = codes.masked_fill(ended, self.end)
             ended |= wanted == step + 1
-            if ended.all():
-                break
-            # Dropping rows copies the cache, which pays only once many have ended.
-            if 4 * ended.sum() >= len(running):
+            # A GPU is quicker to carry on than to be asked. Dropping rows copies the cache, which
+            # pays only once many have ended.
+            if not ended.is_cuda and 4 * ended.sum() >= len(running):
+                if ended.all():
+                    break
                 rows = (~ended).repeat(copies)
                 cache.keep(rows)
                 prefix, running, codes, ended = (

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from gambol.data.corpus import Corpus
-from gambol.models.padding import filled_to, padded
+from gambol.models.padding import padded
 from gambol.motion.features import features_to_joints
 from gambol.motion.poses import STEP_COLUMNS, crossing, given_columns, joints_to_poses, pose_width
 from gambol.motion.skeleton import Floats, Skeleton
@@ -49,9 +49,10 @@ def cropped(poses: Floats, limit: int, rng: np.random.Generator) -> Floats:
 def in_tokens(clips: Sequence[Floats], frames_per_token: int) -> tuple[Tensor, Tensor]:
     """[B, T, W], where each clip's last row fills its last token, and [B, T] true on its own."""
     whole = [-(-len(clip) // frames_per_token) * frames_per_token for clip in clips]
-    rows = [filled_to(c, n) for c, n in zip(clips, whole, strict=True)]
-    batch, lengths = padded(rows)[0], torch.tensor([len(clip) for clip in clips])
-    return batch, torch.arange(batch.shape[1]) < lengths[:, None]
+    batch, present = padded(clips, length=max(whole))
+    for rows, clip, end in zip(batch.numpy(), clips, whole, strict=True):
+        rows[len(clip) : end] = clip[-1]
+    return batch, present
 
 
 def tokens_of(frames: Tensor, frames_per_token: int) -> Tensor:
@@ -66,9 +67,11 @@ def clues(poses: Floats, start: int, stop: int, way: Floats | None = None) -> Fl
     """
     width, known = poses.shape[1], np.ones(len(poses), bool)
     known[start:stop] = False
-    given, told = given_columns(known, width), np.zeros((len(poses), width + CLUE_COLUMNS), "f4")
-    told[:, :width] = np.where(given, poses, 0)
-    told[:, width], told[:, width + 1] = known, given[:, 0]
+    told = np.zeros((len(poses), width + CLUE_COLUMNS), "f4")
+    if stop - start < len(poses):
+        given = given_columns(known, width)
+        told[:, :width] = np.where(given, poses, 0)
+        told[:, width], told[:, width + 1] = known, given[:, 0]
     if way is not None:
         told[start:stop, width + 2 :] = 1, *way
     return told
@@ -111,5 +114,6 @@ class PoseScale(nn.Module):
 
     def scale_clues(self, told: Tensor) -> Tensor:
         poses, flags, way = told.split([self.width, 3, STEP_COLUMNS], -1)
-        given = flags[..., (torch.arange(self.width) < STEP_COLUMNS).long()]
+        is_step = torch.arange(self.width, device=told.device) < STEP_COLUMNS
+        given = flags[..., 1:2].where(is_step, flags[..., :1])
         return torch.cat([self(poses) * given, flags, way / self.std[:STEP_COLUMNS]], -1)

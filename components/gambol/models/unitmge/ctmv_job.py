@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity, cross_entropy, normalize
 
-from gambol.models.joint_error import joint_errors_m
-from gambol.models.padding import padded
+from gambol.models.joint_error import foot_step_errors_m, joint_errors_m
+from gambol.models.padding import mean_where, padded
 from gambol.models.unitmge.clips import Clip, cropped, frame_limit, in_tokens, random_clues
 from gambol.models.unitmge.gaussian import Gaussian
 from gambol.models.unitmge.motion_vae import MotionVae
@@ -61,7 +61,7 @@ class CtmvJob(Job):
         divergence = (
             of_text.divergence(shared).mean()
             + of_text.divergence().mean()
-            + of_motion.divergence()[motion.latents_present(present)].mean()
+            + mean_where(of_motion.divergence(), motion.latents_present(present))
         )
         to_read = moved_shared.where(batch["captioned"][:, None, None], said)
         output = motion.decode(moved, motion.clue_tokens(batch["clues"]), present)
@@ -87,8 +87,11 @@ def _motion_loss(model: MotionVae, output: Tensor, poses: Tensor, present: Tenso
     if settings.joint_weight:
         distances = joint_errors_m(model.scale.undo(output), poses, model.skeleton)
         by_frame = by_frame + settings.joint_weight * distances.mean(-1)
+    if settings.foot_weight:
+        slips = foot_step_errors_m(errors * model.scale.std, model.skeleton)
+        by_frame = by_frame + settings.foot_weight * slips.mean(-1)
     jitter = errors.diff(dim=1, prepend=errors[:, :1]).square().mean(-1)
-    return (by_frame + settings.speed_weight * jitter)[present].mean()
+    return mean_where(by_frame + settings.speed_weight * jitter, present)
 
 
 def train_ctmv(
@@ -105,6 +108,7 @@ def train_ctmv(
         shutil.copytree(base / "text", folder / "text")
         motion, text = MotionVae.load(base / "motion"), TextVae.load(base / "text")
         motion.settings, states = settings, TextStates(text.settings, text.words, embed)
+        states([text for clip in clips for text in clip.texts])  # Workers cannot ask a GPU.
         nn.ModuleList([motion, text]).requires_grad_()
         # The encoder stays as it is, so that the latents keep their meaning for the denoiser.
         nn.ModuleList(motion.encoding_parts()).requires_grad_(False)

@@ -1,6 +1,7 @@
 """The skip-connected denoiser and its noise levels."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from gambol.models.attention import sinusoids
+from gambol.models.graphs import Graphed
 from gambol.models.parts import load_weights, read_part, save_part
 from gambol.models.unitmge.motion_vae import overlaid
 from gambol.models.unitmge.skip_transformer import SkipTransformer, behind, zeroed
@@ -92,6 +94,13 @@ class Denoiser(nn.Module):
             return (noisy - (1 - signal).sqrt() * prediction) / signal.sqrt()
         return signal.sqrt() * noisy - (1 - signal).sqrt() * prediction
 
+    @cached_property
+    def predict(self) -> Graphed:
+        """`forward` for sampling, with the fields of `frames` as further arguments."""
+        return Graphed(
+            lambda *inputs: self(*inputs[:3], Frames(*inputs[3:]) if inputs[3:] else None)
+        )
+
     def forward(
         self, noisy: Tensor, levels: Tensor, conditions: Tensor, frames: Frames | None = None
     ) -> Tensor:
@@ -110,7 +119,7 @@ class Denoiser(nn.Module):
         return (1 + head_gain) * self.head(states[:, : noisy.shape[1]]) + input_gain * noisy
 
     def _rows(self, latents: Tensor) -> Tensor:
-        return torch.arange(latents.shape[1]).clamp(max=self.sizes.shared)
+        return torch.arange(latents.shape[1], device=latents.device).clamp(max=self.sizes.shared)
 
     def save(self, folder: Path, **about: Any) -> None:
         save_part(

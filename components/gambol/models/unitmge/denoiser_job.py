@@ -10,7 +10,7 @@ from torch import Tensor
 
 from gambol.data.corpus import Corpus
 from gambol.models.generator import Context
-from gambol.models.padding import padded
+from gambol.models.padding import mean_where, padded
 from gambol.models.unitmge.clips import (
     MAX_FRAMES,
     Clip,
@@ -49,7 +49,7 @@ def batch_of(examples: Sequence[Example], vae: MotionVae) -> Batch:
         "latents": padded(latents)[0],
         "latents_present": vae.latents_present(present),
         "conditions": torch.from_numpy(np.array(conditions, np.float32)),
-        "clues": vae.clue_tokens(told.to(vae.scale.mean.device)),
+        "clues": told,
         "present": present[:, :: vae.settings.frames_per_token],
     }
 
@@ -108,14 +108,16 @@ class DenoisingJob(Job):
     def loss(self, batch: Batch) -> Tensor:
         model, clean = self.model, self.model.scaled(batch["latents"])
         # Spread evenly over the levels, a small batch gives a steadier gradient.
-        shares = (torch.randperm(len(clean)) + torch.rand(len(clean))) / len(clean)
+        order, within = torch.rand(2, len(clean), device=clean.device)
+        shares = (order.argsort() + within) / len(clean)
         levels = (shares * model.settings.levels).long().clamp(max=model.settings.levels - 1)
-        levels = levels.to(clean.device)
-        frames = Frames(batch["clues"], batch["present"]) if "clues" in batch else None
         noisy = model.noised(clean, torch.randn_like(clean), levels)
-        inputs = noisy, levels, batch["conditions"], frames
+        inputs = noisy, levels, batch["conditions"], self.frames(batch)
         errors = model(*inputs) - self.wanted(batch, clean, inputs)
-        return errors.square()[batch["latents_present"]].mean()
+        return mean_where(errors.square(), batch["latents_present"])
+
+    def frames(self, batch: Batch) -> Frames | None:
+        return None
 
     def wanted(self, batch: Batch, clean: Tensor, inputs: Inputs) -> Tensor:
         return self.model.target(clean, *inputs[:2])
@@ -125,6 +127,9 @@ class MotionDenoisingJob(DenoisingJob):
     def __init__(self, model: Denoiser, schedule: Schedule, examples: Examples) -> None:
         super().__init__(model, schedule)
         self._examples = examples
+
+    def frames(self, batch: Batch) -> Frames:
+        return Frames(self._examples.vae.clue_tokens(batch["clues"]), batch["present"])
 
     def batch(self, step: int, rng: np.random.Generator) -> Batch:
         picks, limit = self.picks(step, len(self._examples)), frame_limit(rng)

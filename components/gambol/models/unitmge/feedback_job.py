@@ -15,7 +15,7 @@ from gambol.models.generator import Context
 from gambol.models.parts import read_part
 from gambol.models.unitmge.clips import Clip, training_clips
 from gambol.models.unitmge.denoiser import Denoiser
-from gambol.models.unitmge.denoiser_job import DenoisingJob, Examples, Inputs, batch_of
+from gambol.models.unitmge.denoiser_job import Examples, Inputs, MotionDenoisingJob, batch_of
 from gambol.motion.body_fit import standard_poses
 from gambol.motion.skeleton import Skeleton
 from gambol.settings.diffusion import DiffusionSettings
@@ -42,7 +42,7 @@ def judged_clips(store: FeedbackStore, skeleton: Skeleton) -> tuple[list[Clip], 
     return clips, wanted
 
 
-class FeedbackJob(DenoisingJob):
+class FeedbackJob(MotionDenoisingJob):
     """Equation 10. The target is the old model's prediction, pulled by the verdict.
 
     A kept clip pulls it all the way to itself, and a rejected one pushes it away. Training clips
@@ -59,16 +59,16 @@ class FeedbackJob(DenoisingJob):
     ) -> None:
         # In a list, the old model is no submodule: it is neither trained nor saved.
         before = [deepcopy(model)]
-        super().__init__(model.requires_grad_().train(), settings)
-        self._before, self._judged, self._others = before, judged, others
+        super().__init__(model.requires_grad_().train(), settings, others)
+        self._before, self._judged = before, judged
         self._count = max(1, round(settings.feedback_share * settings.batch_size))
         self._pulls = np.where(wanted, 1, -settings.reject_weight)
 
     def batch(self, step: int, rng: np.random.Generator) -> Batch:
         judged = rng.integers(len(self._judged), size=self._count).tolist()
-        others = self.picks(step, len(self._others))[self._count :]
+        others = self.picks(step, len(self._examples))[self._count :]
         examples = [self._judged.plain(pick, rng) for pick in judged]
-        examples += [self._others.draw(pick, rng) for pick in others]
+        examples += [self._examples.draw(pick, rng) for pick in others]
         pulls = np.append(self._pulls[judged], np.zeros(len(others))).astype(np.float32)
         return batch_of(examples, self._judged.vae) | {"pulls": torch.from_numpy(pulls)}
 

@@ -43,7 +43,7 @@ class McreJob(Job):
 def margin_loss(cosines: Tensor, margin: float) -> Tensor:
     """Equation 12 over [motions, captions], with each other caption in turn as the negative."""
     others = ~torch.eye(len(cosines), dtype=torch.bool, device=cosines.device)
-    too_near = (cosines - margin).relu()[others].sum() / max(1, len(cosines) - 1)
+    too_near = ((cosines - margin).relu() * others).sum() / max(1, len(cosines) - 1)
     return ((1 - cosines.diagonal()).sum() + too_near) / len(cosines)
 
 

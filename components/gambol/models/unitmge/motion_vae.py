@@ -98,8 +98,8 @@ class MotionVae(nn.Module):
         def work(some: Sequence[Floats]) -> list[Floats]:
             batch = in_tokens(some, self.settings.frames_per_token)
             poses, present = (each.to(self.scale.mean.device) for each in batch)
-            means, kept = self.encode(poses, present).mean, self.latents_present(present)
-            return [mean[rows].cpu().numpy() for mean, rows in zip(means, kept, strict=True)]
+            means, kept = self.encode(poses, present).mean.cpu(), self.latents_present(batch[1])
+            return [mean[rows] for mean, rows in zip(means.numpy(), kept.numpy(), strict=True)]
 
         return in_batches(clips, [len(clip) for clip in clips], work)
 

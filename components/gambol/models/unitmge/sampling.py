@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.functional import one_hot
 
 from gambol.models.padding import padded
 from gambol.models.unitmge.denoiser import Denoiser, Frames
@@ -28,18 +29,19 @@ class Guided:
 
     def __init__(self, model: Denoiser, guides: Sequence[Guide], frames: Frames | None) -> None:
         readings = [(n, c, w) for n, guide in enumerate(guides) for c, w in guide if w]
-        self._rows, self._conditions, self._weights = (
+        self._rows, self._conditions, weights = (
             torch.from_numpy(np.array(column, kind)).to(model.mean.device)
             for column, kind in zip(zip(*readings, strict=True), ("i8", "f4", "f4"), strict=True)
         )
-        self.model, self._frames = model, frames and Frames(*(t[self._rows] for t in frames))
+        # A product adds in a fixed order, as a GPU's scattered sums do not.
+        self._mixing = one_hot(self._rows, len(guides)).T * weights
+        self.model, self._frames = model, [each[self._rows] for each in frames or ()]
 
     def estimate(self, noisy: Tensor, level: Tensor) -> Tensor:
         """The clean latents, scaled. `level` is [1]."""
-        rows = self._rows
-        each = self.model(noisy[rows], level.expand(len(rows)), self._conditions, self._frames)
-        mixed = torch.zeros_like(noisy).index_add_(0, rows, self._weights[:, None, None] * each)
-        return self.model.estimate(mixed, noisy, level)
+        levels = level.expand(len(self._rows))
+        each = self.model.predict(noisy[self._rows], levels, self._conditions, *self._frames)
+        return self.model.estimate(torch.tensordot(self._mixing, each, 1), noisy, level)
 
 
 def noise_for(model: Denoiser, seeds: Sequence[int], counts: Sequence[int]) -> Tensor:
@@ -62,8 +64,9 @@ def sample(
         model.settings.levels, *model.settings.noise_range, prediction_type="sample"
     )
     scheduler.set_timesteps(timesteps=_levels(model, 1, steps).tolist())
-    for level in scheduler.timesteps:
-        clean = guided.estimate(latents, level[None].to(latents.device))
+    levels = scheduler.timesteps
+    for level, on_device in zip(levels, levels.to(latents.device)[:, None], strict=True):
+        clean = guided.estimate(latents, on_device)
         if correction:
             # Later steps undo part of an early correction, so it overshoots.
             overshoot = 1.5 - model.signal[level] / 2

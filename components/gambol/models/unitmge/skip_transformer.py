@@ -38,7 +38,7 @@ class SkipTransformer(nn.Module):
 
     def forward(self, states: Tensor, present: Tensor, modulations: Tensor | None = None) -> Tensor:
         """[B, T, width] to the same shape. `modulations` has one for each `Block`."""
-        states = states + sinusoids(*states.shape[1:]).to(states)
+        states = states + sinusoids(states.shape[1], states.shape[2], states.device)
         early: list[Tensor] = []
         for layer, block in enumerate(self.blocks):
             if (left := len(self.blocks) - 1 - layer) < len(self.skips):

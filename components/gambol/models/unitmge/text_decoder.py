@@ -86,7 +86,10 @@ class TextDecoder(nn.Module):
         else:
             read = torch.cat([vectors, network.get_input_embeddings()(earlier)], 1)
             states = network.base_model(inputs_embeds=read, use_cache=False)[0][:, -ids.shape[1] :]
-        return cross_entropy(network.get_output_embeddings()(states[taught]), ids[taught])
+        if not states.is_cuda:  # A GPU is quicker to score the padding than to be asked for it.
+            states, ids = states[taught], ids[taught]
+        logits = network.get_output_embeddings()(states)
+        return cross_entropy(logits.flatten(0, -2), ids.flatten(), ignore_index=_PADDING)
 
     def write(self, vectors: Tensor, beams: int = 1, seeds: Sequence[int] = ()) -> list[str]:
         """The likeliest texts, or with `seeds` a random one from each."""

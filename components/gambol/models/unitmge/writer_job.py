@@ -60,10 +60,11 @@ def train_writer(
     (folder / "vae").mkdir()
     vae, states = new_text_vae(settings.vae, folder / "vae", embed, texts)
     vae_curve = fit(TextVaeJob(vae, texts, states), checkpoint)
-    vae.cpu().save(folder / "vae")
+    vae.save(folder / "vae")
 
     def encoded(some: Sequence[str]) -> Floats:
-        return vae.encode(*padded(states(some))).mean.numpy()
+        batch = (each.to(vae.queries.device) for each in padded(states(some)))
+        return vae.encode(*batch).mean.cpu().numpy()
 
     latents = in_batches(texts, [len(text) for text in texts], encoded)
     torch.manual_seed(settings.denoiser.seed)
