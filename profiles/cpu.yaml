@@ -15,24 +15,31 @@ fine_tune:
   vqvae:
     steps: 400
     learning_rate: 0.0005
+    largest_batch: 32
   act:
     steps: 400
     learning_rate: 0.0007
+    largest_batch: 48
   ctmv:
     steps: 200
     learning_rate: 0.0005
+    largest_batch: 32
   mcre:
     steps: 200
     learning_rate: 0.0005
+    largest_batch: 64
   diffusion:
     steps: 400
     learning_rate: 0.0007
+    largest_batch: 64
   controller:
     steps: 400
     learning_rate: 0.0005
+    largest_batch: 48
   controller_text:
     steps: 200
     learning_rate: 0.0007
+    largest_batch: 32
 starter:
   seed: 0
   clips_per_action: 24
@@ -170,6 +177,7 @@ ctmv:
   contrast_weight: 1.0
   joint_weight: 10.0
   speed_weight: 20.0
+  foot_weight: 0.0
   caption_share: 0.6
   masked_share: 0.3
   seed: 0
@@ -214,6 +222,10 @@ diffusion:
   condition_dropout: 0.1
   motion_share: 0.25
   masked_share: 0.35
+  step_share: 0.0
+  paraphrases: 0
+  condition_noise: 0.0
+  tempo_range: 0.0
   seed: 0
   steps: 2400
   batch_size: 64

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gambol.models.taat.alignment import align, best_spans
+from gambol.models.alignment import align, best_spans
 
 
 @given(st.integers(0, 999), st.integers(1, 3))

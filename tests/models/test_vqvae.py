@@ -62,7 +62,9 @@ def test_training_beats_the_mean_pose_and_survives_saving(corpus, tmp_path):
     clips = [sample.features for sample in corpus.samples("val")]
     outputs = Vqvae.load(tmp_path).reconstruct(clips)
     assert [len(output) for output in outputs] == [len(clip) // 4 * 4 for clip in clips]
-    np.testing.assert_allclose(outputs[3], model.reconstruct([clips[3]])[0], atol=1e-5)
+    codes = model.encode(clips[3:4])
+    # Matrices are stored with 11 bits of precision.
+    np.testing.assert_allclose(Vqvae.load(tmp_path).decode(codes), model.decode(codes), atol=5e-3)
     truth = np.concatenate([c[: len(o), 4:67] for c, o in zip(clips, outputs, strict=True)])
     error = np.abs(np.concatenate(outputs)[:, 4:67] - truth).mean()
     assert error < 0.7 * np.abs(truth - truth.mean(0)).mean()

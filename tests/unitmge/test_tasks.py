@@ -9,7 +9,7 @@ from corpora import tiny
 from gambol.data.feedback import FeedbackStore
 from gambol.models.generator import Request
 from gambol.models.unitmge.denoiser import Denoiser, Frames
-from gambol.models.unitmge.denoiser_job import Examples, batch_of
+from gambol.models.unitmge.examples import Examples, batch_of
 from gambol.models.unitmge.feedback_job import judged_clips, tune
 from gambol.motion.motion import Motion
 from gambol.motion.skeleton import HUMANML3D
@@ -101,7 +101,8 @@ def test_feedback_pulls_towards_kept_clips_and_away_from_rejected_ones(context, 
 
     def errors(folder):
         model, levels = Denoiser.load(folder), torch.arange(80) // 2 * 25
-        clean, frames = model.scaled(batch["latents"]), Frames(batch["clues"], batch["present"])
+        clean = model.scaled(batch["latents"])
+        frames = Frames(examples.vae.clue_tokens(batch["clues"]), batch["present"])
         noise = torch.randn(clean.shape, generator=torch.Generator().manual_seed(0))
         noisy = model.noised(clean, noise, levels)
         gaps = model(noisy, levels, batch["conditions"], frames) - model.target(

@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 
 from gambol.settings.schedule import Share
 from gambol.settings.transformer import TransformerSettings
@@ -19,3 +19,8 @@ class DiffusionSettings(DenoiserSettings):
     condition_dropout: Share
     motion_share: Share
     masked_share: Share
+    # Parts and workspaces from 0.2.0 lack these, and trained without them.
+    step_share: Share = 0
+    paraphrases: NonNegativeInt = 0
+    condition_noise: NonNegativeFloat = 0
+    tempo_range: Annotated[float, Field(ge=0, le=0.5)] = 0

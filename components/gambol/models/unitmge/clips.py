@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from gambol.data.corpus import Corpus
 from gambol.models.padding import padded
+from gambol.motion.curves import sampled
 from gambol.motion.features import features_to_joints
 from gambol.motion.poses import STEP_COLUMNS, crossing, given_columns, joints_to_poses, pose_width
 from gambol.motion.skeleton import Floats, Skeleton
@@ -44,6 +45,15 @@ def cropped(poses: Floats, limit: int, rng: np.random.Generator) -> Floats:
     frames = min(limit, len(poses) - int(rng.integers(1 + len(poses) // 8)))
     start = rng.integers(len(poses) - frames + 1)
     return poses[start : start + frames]
+
+
+def retimed(poses: Floats, tempo: float) -> Floats:
+    """Played that many times as fast."""
+    if tempo == 1:
+        return poses
+    played = sampled(poses, np.arange(0, len(poses) - 0.5, tempo)).astype(np.float32)
+    played[:, :STEP_COLUMNS] *= tempo
+    return played
 
 
 def in_tokens(clips: Sequence[Floats], frames_per_token: int) -> tuple[Tensor, Tensor]:

@@ -15,7 +15,8 @@ from gambol.models.generator import Context
 from gambol.models.parts import read_part
 from gambol.models.unitmge.clips import Clip, training_clips
 from gambol.models.unitmge.denoiser import Denoiser
-from gambol.models.unitmge.denoiser_job import Examples, Inputs, MotionDenoisingJob, batch_of
+from gambol.models.unitmge.denoiser_job import Inputs, MotionDenoisingJob
+from gambol.models.unitmge.examples import Examples, batch_of
 from gambol.motion.body_fit import standard_poses
 from gambol.motion.skeleton import Skeleton
 from gambol.settings.diffusion import DiffusionSettings
@@ -87,10 +88,11 @@ def tune(
 ) -> None:
     """Replace the denoiser in `context.folder`."""
     part, model = read_part(context.folder), Denoiser.load(context.folder)
-    model.settings = trained_with = DiffusionSettings(**part["settings"])
+    model.settings = DiffusionSettings(**part["settings"])
+    plain = model.settings.model_copy(update={"paraphrases": 0, "tempo_range": 0})
     clips, wanted = judged_clips(store, context.skeleton)
     others = training_clips(corpus)
     others = others[:: 1 + len(others) // _MOST_OTHERS]
-    judged, rest = (Examples(each, context, trained_with) for each in (clips, others))
+    judged, rest = (Examples(each, context, plain) for each in (clips, others))
     curve = fit(FeedbackJob(model, settings, judged, wanted, rest), checkpoint)
     model.save(context.folder, lengths=part["lengths"], curve=part["curve"], feedback_curve=curve)

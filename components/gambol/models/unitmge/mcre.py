@@ -16,7 +16,7 @@ from gambol.motion.skeleton import SKELETONS, Floats, Skeleton
 from gambol.settings.mcre import McreSettings
 from gambol.text.nearest import Embed, directions
 
-_SPEED_GAIN = 6  # Brings a pose's change per frame to about the spread of the pose itself.
+SPEED_GAIN = 6  # Brings a pose's change per frame to about the spread of the pose itself.
 
 
 class Mcre(nn.Module):
@@ -46,7 +46,7 @@ class Mcre(nn.Module):
     def forward(self, scaled: Tensor, present: Tensor) -> Tensor:
         """[B, T, W] scaled poses to [B, text width]."""
         size = self.settings.frames_per_token
-        speeds = _SPEED_GAIN * scaled.diff(dim=1, prepend=scaled[:, :1]).abs()
+        speeds = SPEED_GAIN * scaled.diff(dim=1, prepend=scaled[:, :1]).abs()
         bustle = speeds.unflatten(1, (-1, size)).mean(2)
         states = self.read(torch.cat([tokens_of(scaled, size), bustle], -1))
         states = torch.cat([self.first.expand(len(states), -1, -1), states], 1)

@@ -9,11 +9,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from gambol.models.taat.vqvae import Codes
 from gambol.motion.skeleton import Floats
 from gambol.text.instructions import openings
+
+Codes = NDArray[np.int64]
 
 _ROUNDS = 2
 _NO_WORD_SHARE = 0.5
