@@ -24,8 +24,9 @@ from gambol.models.taat.act_job import ActJob
 from gambol.models.taat.act_model import ActModel
 from gambol.models.taat.vqvae import Vqvae
 from gambol.models.taat.vqvae_job import VqvaeJob
-from gambol.settings.params import Params
+from gambol.settings.act import ActSettings
 from gambol.settings.section import read_params
+from gambol.settings.vqvae import VqvaeSettings
 from gambol.training.fit import fit
 
 WARM_STEPS, TIMED_STEPS = 60, 100
@@ -83,20 +84,21 @@ def time_training(name, job, folder, peak):
     )
 
 
-def paper_sizes(folder, peak, paper):
+def paper_sizes(folder, peak):
+    paper = {name: read_params(Path("profiles/paper.yaml"))[name] for name in ("vqvae", "act")}
     corpus, embed = Corpus(Path("artifacts"), "annotate"), Embeddings(Path("artifacts/embed"))
     short = {"steps": WARM_STEPS + TIMED_STEPS + 1}
-    vqvae = Vqvae(paper.vqvae.model_copy(update=short), corpus.skeleton)
+    vqvae = Vqvae(VqvaeSettings(**{**paper["vqvae"], **short}), corpus.skeleton)
     vqvae.set_statistics(corpus.statistics)
-    samples = corpus.samples("train", paper.act.min_frames)[::4]
+    samples = corpus.samples("train", paper["act"]["min_frames"])[::4]
     time_training("VQ-VAE", VqvaeJob(vqvae, [s.features for s in samples]), folder, peak)
-    sizes = {"codes": paper.vqvae.codes, "text_width": embed([PROMPT])[0].shape[1]}
-    model = ActModel(paper.act.model_copy(update=short), **sizes)
+    sizes = {"codes": vqvae.settings.codes, "text_width": embed([PROMPT])[0].shape[1]}
+    model = ActModel(ActSettings(**{**paper["act"], **short}), **sizes)
     job = ActJob(model, samples, corpus.actions.instructions, vqvae, embed)
     time_training("Act", job, folder, peak)
 
     vqvae.save(folder / "vqvae")
-    save_part(folder / "act", model, settings=paper.act.model_dump(), sizes=sizes)
+    save_part(folder / "act", model, settings=model.settings.model_dump(), sizes=sizes)
     states = embed([PROMPT])  # As in the peers' timings, a fixed vector stands for the text.
     act = Act(Context(folder / "act", corpus.skeleton, lambda _: states, folder.joinpath))
     for count in (1, 32):
@@ -119,4 +121,4 @@ if __name__ == "__main__":
     given = parser.parse_args()
     bundle_sizes(gambol.load(given.bundle))
     with tempfile.TemporaryDirectory() as scratch:
-        paper_sizes(Path(scratch), given.peak, Params(**read_params(Path("profiles/paper.yaml"))))
+        paper_sizes(Path(scratch), given.peak)

@@ -1,5 +1,6 @@
 """Pretrained models, by name from the hub or from a folder."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,8 @@ from gambol.errors import InputError
 @contextmanager
 def loading(name: str, revision: str, role: str, setting: str) -> Iterator[dict[str, Any]]:
     """Yield `from_pretrained`'s options, with the commit that `revision` names now."""
+    # Else Transformers fetches compiled GPU code from the hub, at no fixed revision.
+    os.environ.setdefault("USE_HUB_KERNELS", "NO")
     import transformers
 
     transformers.logging.set_verbosity_error()

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import silu
 
+from gambol.models.batches import by_equal_length
 from gambol.models.padding import filled_to
 from gambol.models.quantiser import ResidualQuantiser
 from gambol.motion.rotations import turn
@@ -76,12 +77,16 @@ class Codec(nn.Module):
         vectors, commitment = self.quantiser(self._latents(rows), depths)
         return self._guides(vectors), commitment
 
-    @torch.no_grad()
     def encode(self, rows: Floats, depth: int | None = None) -> Codes:
         """One clip's codes, the last of which may reach past its end."""
-        whole = torch.from_numpy(filled_to(rows, len(rows) + -len(rows) % FRAMES_PER_CODE))
-        latents = self._latents(whole[None].to(self.mean))
-        return self.quantiser.choose(latents, depth)[0].cpu().numpy()
+        return self.encode_all([rows], depth)[0]
+
+    def encode_all(self, clips: Sequence[Floats], depth: int | None = None) -> list[Codes]:
+        return by_equal_length(
+            [filled_to(rows, len(rows) + -len(rows) % FRAMES_PER_CODE) for rows in clips],
+            lambda batch: self.quantiser.choose(self._latents(batch.float()), depth),
+            self.mean.device,
+        )
 
     @torch.no_grad()
     def decode(self, codes: Codes) -> Floats:

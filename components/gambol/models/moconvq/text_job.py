@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from gambol.models.moconvq.codec import FRAMES_PER_CODE, Codec, Codes
+from gambol.models.moconvq.codec import FRAMES_PER_CODE, Codec
 from gambol.models.moconvq.text_model import FREE, MAX_CODES, TextModel
 from gambol.models.padding import padded
 from gambol.models.text_conditions import text_conditions
@@ -29,9 +29,13 @@ class TextJob(Job):
         self, model: TextModel, clips: Sequence[CaptionedClip], codec: Codec, embed: Embed
     ) -> None:
         super().__init__(model, model.settings)
-        # Batches are drawn on the processor. In a list, the codec is not moved with the job.
-        self._clips, self._codec, self._embed = clips, [codec.cpu()], embed
-        self._encoded: dict[tuple[int, int], Codes] = {}
+        self._clips, self._embed = clips, embed
+        # Starting a frame or two later gives other codes for the same motion.
+        frames, depth = MAX_CODES * FRAMES_PER_CODE, model.settings.codebooks
+        self._codes = [
+            codec.encode_all([clip.rows[shift:][:frames] for clip in clips], depth)
+            for shift in range(FRAMES_PER_CODE)
+        ]
 
     def batch(self, step: int, rng: np.random.Generator) -> Batch:
         settings, texts, sequences = self.model.settings, [], []
@@ -40,7 +44,7 @@ class TextJob(Job):
         for pick in self.picks(step, len(self._clips)):
             captions = self._clips[pick].captions
             texts.append(captions[rng.integers(len(captions))])
-            sequences.append(self._codes(pick, int(rng.integers(FRAMES_PER_CODE))))
+            sequences.append(self._codes[rng.integers(FRAMES_PER_CODE)][pick])
         codes, present = padded([np.concatenate([each, ending]) for each in sequences], fill=FREE)
         kept = torch.from_numpy(
             rng.random((len(codes), codes.shape[1] - 1, 1)) < settings.keep_codes
@@ -58,10 +62,3 @@ class TextJob(Job):
         logits = self.model(prefix, batch["heard"], codes, batch["lengths"])
         targets = codes[codes[..., 0] != FREE]
         return cross_entropy(logits.flatten(0, 1), targets.flatten(), ignore_index=FREE)
-
-    def _codes(self, pick: int, shift: int) -> Codes:
-        """Starting a frame or two later gives other codes for the same motion."""
-        if (pick, shift) not in self._encoded:
-            rows = self._clips[pick].rows[shift:][: MAX_CODES * FRAMES_PER_CODE]
-            self._encoded[pick, shift] = self._codec[0].encode(rows, self.model.settings.codebooks)
-        return self._encoded[pick, shift]

@@ -1,7 +1,6 @@
 """TAAT's motion codes: a convolutional VQ-VAE with one code for every four frames."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from gambol.data.store import Statistics
+from gambol.models.batches import by_equal_length
 from gambol.models.parts import load_weights, read_part, save_part
 from gambol.models.quantiser import Quantiser
 from gambol.motion.features import feature_blocks, feature_width
@@ -18,7 +18,6 @@ from gambol.motion.skeleton import SKELETONS, Floats, Skeleton
 from gambol.settings.vqvae import VqvaeSettings
 
 FRAMES_PER_CODE = 4
-_CLIPS_PER_BATCH = 32
 Codes = NDArray[np.int64]
 
 
@@ -80,36 +79,22 @@ class Vqvae(nn.Module):
     def encode(self, clips: Sequence[Floats]) -> list[Codes]:
         """Raw [T, D] features to T // 4 codes each."""
         whole = [clip[: len(clip) - len(clip) % FRAMES_PER_CODE] for clip in clips]
-        return self._by_length(
-            whole, lambda batch: self.quantiser.nearest(self.encoder(self.normalised(batch).mT).mT)
+        return by_equal_length(
+            whole,
+            lambda batch: self.quantiser.nearest(self.encoder(self.normalised(batch).mT).mT),
+            self.mean.device,
         )
 
     def decode(self, codes: Sequence[Codes]) -> list[Floats]:
         """Codes to raw features, four frames for each."""
-        return self._by_length(
+        return by_equal_length(
             codes,
             lambda batch: self.decoder(self.quantiser.codebook[batch].mT).mT * self.std + self.mean,
+            self.mean.device,
         )
 
     def reconstruct(self, clips: Sequence[Floats]) -> list[Floats]:
         return self.decode(self.encode(clips))
-
-    @torch.no_grad()
-    def _by_length(
-        self, items: Sequence[NDArray], work: Callable[[Tensor], Tensor]
-    ) -> list[NDArray]:
-        """Batch only equal lengths, since padding would reach the last frames."""
-        places = defaultdict(list)
-        for place, item in enumerate(items):
-            places[len(item)].append(place)
-        results: dict[int, NDArray] = {}
-        for group in places.values():
-            for start in range(0, len(group), _CLIPS_PER_BATCH):
-                chosen = group[start : start + _CLIPS_PER_BATCH]
-                batch = torch.from_numpy(np.stack([items[place] for place in chosen]))
-                outputs = work(batch.to(self.mean.device)).contiguous().cpu().numpy()
-                results.update(zip(chosen, outputs, strict=True))
-        return [results[place] for place in range(len(items))]
 
     def save(self, folder: Path, **about: Any) -> None:
         save_part(
