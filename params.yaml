@@ -7,6 +7,7 @@ systems:
   physics: true
   text: true
 generators: {}
+default_model: act
 base_bundle: null
 fine_tune:
   replay:
@@ -223,6 +224,7 @@ diffusion:
   motion_share: 0.25
   masked_share: 0.35
   step_share: 0.0
+  everyday_share: 0.0
   paraphrases: 0
   condition_noise: 0.0
   tempo_range: 0.0

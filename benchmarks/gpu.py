@@ -27,6 +27,7 @@ from gambol.models.taat.vqvae_job import VqvaeJob
 from gambol.settings.act import ActSettings
 from gambol.settings.section import read_params
 from gambol.settings.vqvae import VqvaeSettings
+from gambol.text.everyday import everyday_actions
 from gambol.training.fit import fit
 
 WARM_STEPS, TIMED_STEPS = 60, 100
@@ -109,7 +110,8 @@ def paper_sizes(folder, peak):
 def bundle_sizes(models):
     for model in ("diffusion", "act"):
         for count in (1, 32):
-            texts, options = [PROMPT] * count, {"model": model, "foot_lock": False}
+            texts = [action.name for action in everyday_actions()[:count]]
+            options = {"model": model, "foot_lock": False}
             name = f"The bundle's {model}, text to joints, {count} of 10 s"
             timed(name, lambda t=texts, o=options: models.generate(t, 10, **o))
 

@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, overload
 
 from gambol import revising
-from gambol.bundle import Bundle
+from gambol.bundle import SHIPPED, Bundle
 from gambol.data.feedback import VERDICTS, FeedbackStore
 from gambol.errors import InputError
 from gambol.motion.features import face_forward, features_to_joints
 from gambol.motion.motion import Motion
-from gambol.motion.skeleton import Floats
 from gambol.motion.spans import Span
 from gambol.progress import Progress
+from gambol.prompting import PromptReader
 from gambol.revising import MotionLike
 from gambol.text.plans import plan_line
-from gambol.text.prompts import clean_prompt, warn_of_limits
+from gambol.text.prompts import clean_prompt
 from gambol.text.steps import MAX_SECONDS, frames_in, read_steps
 from gambol.workspace.workspace import Workspace
 
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from gambol.models.unitmge.diffusion import Diffusion
     from gambol.models.unitmge.writer import Writer
     from gambol.physics.performance import Performance
-    from gambol.text.encoder import TextEncoder
 
 log = logging.getLogger(__name__)
 
@@ -40,17 +39,12 @@ Plans = list[list[str]]
 
 
 def load(bundle: str | PathLike[str] | None = None) -> "Gambol":
-    """Open a bundle, by default the current one of the workspace that holds the current folder."""
+    """Open a bundle: by default the enclosing workspace's current one, else the shipped one."""
     if bundle is None:
         workspace = Workspace.around(Path.cwd())
         bundle = workspace.current_bundle() if workspace else None
-    if bundle is None:
-        raise InputError(
-            "There is no trained model here. Name a bundle, or make one: `gambol init DIR`, "
-            "then `gambol run` in DIR."
-        )
-    opened = Gambol(Bundle(Path(bundle).absolute()))
-    log.info("Using the bundle %s", bundle)
+    opened = Gambol(Bundle(Path(SHIPPED if bundle is None else bundle).absolute()))
+    log.info("Using %s", f"the bundle {bundle}" if bundle else "the shipped bundle")
     return opened
 
 
@@ -78,7 +72,7 @@ class Gambol:
     """A bundle's models. Each loads when it is first used, and then stays loaded."""
 
     def __init__(self, bundle: Bundle) -> None:
-        self.bundle = bundle
+        self.bundle, self._texts = bundle, PromptReader(bundle)
         self._generators: dict[str, Generator] = {}
 
     @overload
@@ -113,7 +107,7 @@ class Gambol:
         Args:
             seconds: The exact length. Without it, the text or else the model decides.
             seed: Text number n, counted from 0, gets `seed + n`.
-            model: `act`, `diffusion` or a generator of your own. By default, the bundle's first.
+            model: `act`, `diffusion` or a generator of your own. By default, the bundle's own.
             scene: The texts are scenes, and Think's best plan for each is acted.
             physics: Pass each motion through the simulated body. `simulate` tells more.
         """
@@ -259,7 +253,7 @@ class Gambol:
 
     @property
     def default_model(self) -> str:
-        return next(iter(self.bundle.generators), "act")
+        return self.bundle.default_model
 
     @property
     def diffusion(self) -> "Diffusion":
@@ -278,7 +272,7 @@ class Gambol:
             if workspace := Workspace.around(Path.cwd()):
                 sys.path.append(str(workspace.root))
             kind = import_generator(self.bundle.generators[name])
-            context = Context(folder, self.bundle.skeleton, self._embed, self.bundle.part)
+            context = Context(folder, self.bundle.skeleton, self._texts.embed, self.bundle.part)
             self._generators[name] = kind(context)
         return self._generators[name]
 
@@ -297,7 +291,7 @@ class Gambol:
             prompts = [plan_line(plans[0]) for plans in self.think(prompts)]
         read = [read_steps(prompt, self.bundle.verbs, fps, frames) for prompt in prompts]
         said = [step.text for each in read for step in each.steps or [each]]
-        warn_of_limits(said, self.bundle.vocabulary)
+        self._texts.warn(said)
         from gambol.models.generator import Request
 
         return [Request(r.text, seed + n, r.frames, r.steps) for n, r in enumerate(read)]
@@ -307,7 +301,7 @@ class Gambol:
             raise InputError(f"{self.bundle.folder} has no {system} model. {remedy}")
 
     def _prompt(self, text: str) -> str:
-        warn_of_limits([prompt := clean_prompt(text)], self.bundle.vocabulary)
+        self._texts.warn([prompt := clean_prompt(text)])
         return prompt
 
     def _edit_end(self, end: str | Motion) -> str | Motion:
@@ -315,9 +309,6 @@ class Gambol:
             return self._prompt(end)
         clip = revising.motion_for(end, self.bundle.skeleton)
         return clip[revising.excerpt(clip, None, MAX_SECONDS, "An edit's direction")]
-
-    def _embed(self, texts: Sequence[str]) -> list[Floats]:
-        return self._text_encoder(texts)
 
     @cached_property
     def _think(self) -> "Think":
@@ -329,7 +320,7 @@ class Gambol:
         folder = self.bundle.part("think")
         from gambol.models.taat.think import Think
 
-        return Think(folder, self._embed)
+        return Think(folder, self._texts.embed)
 
     @cached_property
     def _writer(self) -> "Writer":
@@ -338,13 +329,6 @@ class Gambol:
         from gambol.models.unitmge.writer import Writer
 
         return Writer(folder)
-
-    @cached_property
-    def _text_encoder(self) -> "TextEncoder":
-        from gambol.settings.embed import EmbedSettings
-        from gambol.text.encoder import TextEncoder
-
-        return TextEncoder(EmbedSettings(**self.bundle.text_encoder))
 
 
 def _check_seed(seed: int) -> None:

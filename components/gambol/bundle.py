@@ -14,6 +14,7 @@ from gambol.versioned import read_versioned
 FORMAT = 1
 CAPTIONS = "captions/captions.json"
 CLIPS = "clips/clips.json"
+SHIPPED = Path(__file__).with_name("shipped")
 
 
 class Bundle:
@@ -25,6 +26,7 @@ class Bundle:
         self.folder, self.name = folder, file_hash(path)[:12]
         try:
             self.generators: dict[str, str] = manifest["generators"]
+            self.default_model: str = next(iter(self.generators), "act")
             self.text_encoder = manifest["base_models"]["text_encoder"]
             self.skeleton = SKELETONS[manifest["skeleton"]["name"]]
             self.vocabulary = frozenset(manifest["vocabulary"].split())
@@ -54,7 +56,7 @@ class Bundle:
         return self.folder / name
 
     def captions(self) -> list[str]:
-        """What its models were trained on."""
+        """What its models were trained on, or in the shipped bundle prompts like those."""
         return read_versioned(self.part("captions").parent / CAPTIONS, FORMAT)["captions"]
 
     def splits(self) -> dict[str, list[str]] | None:

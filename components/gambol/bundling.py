@@ -13,7 +13,10 @@ from gambol.errors import InputError
 from gambol.files import folder_hash, folder_hashes, read_json, value_hash
 from gambol.motion.features import feature_blocks
 from gambol.settings.params import Params
+from gambol.text.nearest import directions
+from gambol.text.paraphrases import paraphrase_words
 from gambol.text.prompts import words_in
+from gambol.text.topics import write_topics
 from gambol.versioned import write_versioned
 
 
@@ -71,14 +74,22 @@ def write_bundle(folder: Path, artifacts: Path, params: Params, base: Bundle | N
     known = sorted({*texts, *(base.captions() if base else ())})
     write_versioned(folder / CAPTIONS, FORMAT, captions=known)
     write_versioned(folder / CLIPS, FORMAT, splits=splits)
-    hashes |= {name: folder_hashes(folder / name) for name in ("captions", "clips")}
     actions = Actions.read(artifacts / "annotate")
     texts += [step for text in set(texts) for step in actions.instructions[text]]
+    embedded = Rows(artifacts / "embed")
+    vectors = directions(sorted(set(texts)), lambda some: [embedded[text] for text in some])
+    earlier = base.part("topics") if base and base.has("topics") else None
+    write_topics(folder / "topics", vectors, earlier)
+    hashes |= {name: folder_hashes(folder / name) for name in ("captions", "clips", "topics")}
+    if params.systems.diffusion and params.diffusion.paraphrases:
+        texts += paraphrase_words()
+    generators = {name: each.generator for name, each in systems.items() if each.generator}
+    default = base.default_model if base else params.default_model
     code = ["evaluator", *(stage for system in systems.values() for stage in system.stages)]
     data = ["motions", "annotate", "splits", *(n for each in systems.values() for n in each.data)]
     sources = {name: folder_hash(artifacts / name) for name in data}
     sources |= {n: each[n] for each in inputs.values() for n in ("feedback", "texts") if n in each}
-    base_models = {"text_encoder": Rows(artifacts / "embed").about}
+    base_models = {"text_encoder": embedded.about}
     for role, (part, model, revision) in _BASE_MODELS.items():
         path = folder / part / "part.json"
         if path.exists() and (settings := read_json(path)["settings"])[model]:
@@ -86,7 +97,7 @@ def write_bundle(folder: Path, artifacts: Path, params: Params, base: Bundle | N
     write_versioned(
         folder / "manifest.json",
         FORMAT,
-        generators={name: each.generator for name, each in systems.items() if each.generator},
+        generators=dict(sorted(generators.items(), key=lambda item: item[0] != default)),
         parts=hashes,
         base_models=base_models,
         skeleton={

@@ -1,18 +1,23 @@
+import multiprocessing
 import os
 import signal
+from copy import deepcopy
 
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 
 from corpora import tiny, word_states
 from gambol.errors import InputError
 from gambol.evaluation.contrastive import ContrastiveEvaluator
 from gambol.evaluation.contrastive_job import ContrastiveJob
+from gambol.models.parts import load_weights, save_part
 from gambol.models.taat.act_job import ActJob
 from gambol.models.taat.act_model import ActModel
 from gambol.models.taat.vqvae import Vqvae
 from gambol.models.taat.vqvae_job import VqvaeJob
+from gambol.training.feed import Feed
 from gambol.training.fit import fit
 from gambol.training.optimisers import orthogonalise
 
@@ -98,3 +103,35 @@ def test_orthogonalising_comes_near_the_polar_factor(shape):
     inner = left.T @ orthogonalise(torch.tensor(matrix)[None])[0].numpy() @ right.T
     # The iteration trades exactness for speed: it leaves singular values between 0.68 and 1.2.
     np.testing.assert_allclose(inner, np.diag(np.diag(inner).clip(0.68, 1.2)), atol=1e-9)
+
+
+def test_workers_draw_the_same_batches_and_end_with_the_job(corpus, tmp_path, monkeypatch):
+    alone, helped = build("act", corpus), build("act", corpus)
+    curve = fit(alone, tmp_path / "alone.ckpt")
+    monkeypatch.setattr("gambol.training.fit.Feed", lambda job, _: Feed(job, workers=2))
+    assert fit(helped, tmp_path / "helped.ckpt") == curve
+    assert not multiprocessing.active_children()
+
+
+def test_the_environment_sets_the_time_between_checkpoints(corpus, tmp_path, monkeypatch):
+    monkeypatch.setenv("GAMBOL_CHECKPOINT_SECONDS", "0")
+    job = build("vqvae", corpus)
+    loss = job.loss
+    job.loss = lambda batch: loss(batch) * (np.nan if job.global_step == 3 else 1)
+    with pytest.raises(InputError, match="nan at step 3"):
+        fit(job, tmp_path / "job.ckpt")
+    assert torch.load(tmp_path / "job.ckpt", weights_only=True)["global_step"] == 3
+    monkeypatch.setenv("GAMBOL_CHECKPOINT_SECONDS", "soon")
+    with pytest.raises(InputError, match="GAMBOL_CHECKPOINT_SECONDS must be a number"):
+        fit(job, tmp_path / "job.ckpt")
+
+
+def test_a_part_halves_its_matrices_unless_that_would_overflow(tmp_path):
+    model = torch.nn.Sequential(torch.nn.Linear(3, 3), torch.nn.Linear(3, 3))
+    model[1].weight.data[0, 0] = 1e6
+    save_part(tmp_path, model)
+    stored = load_file(tmp_path / "weights.safetensors")
+    assert [name for name, each in stored.items() if each.dtype == torch.half] == ["0.weight"]
+    # Half precision keeps 11 bits.
+    loaded = load_weights(tmp_path, deepcopy(model))
+    torch.testing.assert_close(loaded.state_dict(), model.state_dict(), rtol=2**-11, atol=1e-7)

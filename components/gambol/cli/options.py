@@ -9,11 +9,11 @@ from gambol.errors import InputError
 
 BundleOption = Annotated[
     Path | None,
-    typer.Option("--bundle", metavar="DIR", help="Default: the workspace's current bundle."),
+    typer.Option("--bundle", metavar="DIR", help="Default: the workspace's, else the shipped one."),
 ]
 ModelOption = Annotated[
     str | None,
-    typer.Option(help="act, diffusion, physics or your own. Default: the bundle's first."),
+    typer.Option(help="act, diffusion, physics or your own. Default: the bundle's own."),
 ]
 PromptsOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A file with a prompt on each line or row.")

@@ -21,6 +21,7 @@ class DiffusionSettings(DenoiserSettings):
     masked_share: Share
     # Parts and workspaces from 0.2.0 lack these, and trained without them.
     step_share: Share = 0
+    everyday_share: Share = 0
     paraphrases: NonNegativeInt = 0
     condition_noise: NonNegativeFloat = 0
     tempo_range: Annotated[float, Field(ge=0, le=0.5)] = 0

@@ -1,9 +1,9 @@
 """The whole of params.yaml."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from gambol.settings.act import ActSettings
 from gambol.settings.capture import CaptureSettings
@@ -41,6 +41,8 @@ class Systems(Section):
 class Params(Section):
     systems: Systems
     generators: dict[str, GeneratorSettings]
+    # Workspaces from 0.2.0 lack this. A bundle without the named model puts Act first.
+    default_model: str | None = None
     base_bundle: Annotated[str, Field(pattern=rf"^{RAW}/base-\w+$")] | None
     fine_tune: FineTuneSettings
     starter: StarterSettings
@@ -68,6 +70,13 @@ class Params(Section):
     @property
     def needs_codes(self) -> bool:
         return self.systems.act or bool(self.generators)
+
+    @model_validator(mode="after")
+    def _the_default_is_a_model(self) -> Self:
+        names = ("act", "diffusion", "physics", *self.generators)
+        if self.default_model not in (None, *names):
+            raise ValueError(f"default_model must be null or one of {', '.join(names)}")
+        return self
 
     @field_validator("generators")
     @classmethod

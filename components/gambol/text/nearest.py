@@ -1,6 +1,5 @@
 """Comparing texts by their sentence vectors."""
 
-import warnings
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -10,7 +9,6 @@ from gambol.motion.skeleton import Floats
 
 Embed = Callable[[Sequence[str]], list[Floats]]
 _AT_ONCE = 256
-_ROWS_FOR_A_CENTRE = 32
 
 
 def directions(texts: Sequence[str], embed: Embed) -> Floats:
@@ -30,16 +28,6 @@ def nearest(queries: Floats, keys: Floats, count: int = 1) -> NDArray[np.integer
             likeness[np.arange(len(likeness)), column] = -np.inf
         found.append(best)
     return np.concatenate(found)
-
-
-def centres_of(rows: Floats, most: int) -> Floats:
-    """Up to that many k-means centres, from a seeded sample of the rows."""
-    from scipy.cluster.vq import kmeans2
-
-    some = rows[np.random.default_rng(0).permutation(len(rows))[: _ROWS_FOR_A_CENTRE * most]]
-    # A centre that loses all of its rows stays where it is, which does no harm.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return kmeans2(some, some[:most], minit="matrix")[0]
 
 
 def groups_of_neighbours(

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,21 @@ _SUBJECTS = (
     *("a person", "someone", "somebody", "he", "she", "a man", "a woman", "a guy", "a lady"),
     *("a girl", "a boy", "the character", "a figure", "the hero", "a worker", "a student"),
     *("the player", "a stranger", "an actor", "a teenager", "my friend", "a visitor", "a human"),
+    *("a chef", "a farmer", "a teacher", "the doctor", "a knight", "a sailor", "a mother"),
+    *("a father", "the neighbour", "a customer", "a pilot", "a villager", "the boss", "a pirate"),
+)
+_SETTINGS = (
+    *("in the park", "at home", "in the kitchen", "in a field", "on the beach", "in the office"),
+    *("on a stage", "in the garden", "at school", "in the rain", "at night", "in a shop"),
+    *("in the forest", "outside", "in a large room", "on the road", "near a river", "in town"),
+    *("for fun", "after lunch", "in the morning", "while others watch", "as usual", "at the gym"),
 )
 _SUBJECT = re.compile(
     r"^(?:(?:(?:an?|the|this) )?(?:person|man|woman|figure|sim|toon)|someone|he|she)\b(?!')"
 )
 _SWAPPED_SHARE = 0.5
 _SENTENCE_SHARE = 0.5
+_SETTING_SHARE = 0.3
 _DOUBLES_ITS_END = re.compile(r"[^aeiou]*[aeiou][bdgmnpt]|squat|spar")
 
 
@@ -45,7 +55,7 @@ def _synonyms() -> tuple[re.Pattern[str], dict[str, list[str]]]:
 
 
 def paraphrase(caption: str, rng: np.random.Generator) -> str:
-    """With another subject, and synonyms for some of its words. Sides stay as they are."""
+    """With another subject, some synonyms, and at times a setting. Sides stay as they are."""
     pattern, table = _synonyms()
 
     def swapped(found: re.Match[str]) -> str:
@@ -53,7 +63,15 @@ def paraphrase(caption: str, rng: np.random.Generator) -> str:
         return others[rng.integers(len(others))] if rng.random() < _SWAPPED_SHARE else found[0]
 
     text = _SUBJECT.sub(_SUBJECTS[rng.integers(len(_SUBJECTS))], caption.lower())
-    return pattern.sub(swapped, text.rstrip(".") if rng.random() < 0.5 else text)
+    text = pattern.sub(swapped, text.rstrip(".") if rng.random() < 0.5 else text)
+    if rng.random() < _SETTING_SHARE:
+        return f"{text.rstrip('.')} {_SETTINGS[rng.integers(len(_SETTINGS))]}"
+    return text
+
+
+def paraphrase_words() -> list[str]:
+    """Every phrase that a paraphrase may bring in."""
+    return [*_SUBJECTS, *_SETTINGS, *chain.from_iterable(_synonyms()[1].values())]
 
 
 def paraphrase_step(instruction: str, rng: np.random.Generator) -> str:

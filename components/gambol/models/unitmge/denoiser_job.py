@@ -10,7 +10,6 @@ from gambol.data.corpus import Corpus
 from gambol.models.generator import Context
 from gambol.models.padding import mean_where
 from gambol.models.unitmge.clips import (
-    MAX_FRAMES,
     frame_limit,
     training_clips,
 )
@@ -68,6 +67,8 @@ def train_denoiser(
     examples = Examples(clips, context, settings)
     if settings.step_share:
         examples.add_steps(StepClips(clips, corpus.actions.instructions, examples.vae))
+    if settings.everyday_share:
+        examples.add_everyday(corpus.actions.instructions)
     if context.base:
         model = Denoiser.load(context.base).requires_grad_().train()
         model.settings = settings
@@ -79,8 +80,7 @@ def train_denoiser(
         model.fit_scale(examples.latents[0])
     curve = fit(MotionDenoisingJob(model, settings, examples), checkpoint)
     # A ridge regression on the text says how long a clip is when the user does not.
-    texts = examples.mean_conditions()
-    frames = np.array([min(len(clip.poses), MAX_FRAMES) for clip in clips])
+    texts, frames = examples.lengths()
     slopes = np.linalg.solve(
         texts.T @ texts + np.eye(texts.shape[1]), texts.T @ (frames - frames.mean())
     )

@@ -1,6 +1,6 @@
 """What the denoiser learns from: cached latents, each with a condition and with clues."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from gambol.motion.rotations import unit
 from gambol.motion.skeleton import Floats
 from gambol.progress import Progress
 from gambol.settings.diffusion import DiffusionSettings
+from gambol.text.everyday import everyday_actions
 from gambol.text.paraphrases import paraphrase, paraphrase_step
 from gambol.training.job import Batch
 
@@ -26,6 +27,10 @@ _TEXTLESS_MASKED_SHARE = 0.4
 _OWN_WORDS_SHARE = 0.4
 _STEPS_FOR_AN_ACTION = 2
 _AT_ONCE = 4096
+# A clip's fit to an action is the share of its captions' instructions that name it.
+_LEAST_FIT, _FIT_POWER = 0.15, 3
+_ENOUGH_CLIPS = 40
+_EVERYDAY_WORDINGS = 4
 
 
 class Example(NamedTuple):
@@ -53,6 +58,12 @@ class _Step(NamedTuple):
     text: str
 
 
+class _Everyday(NamedTuple):
+    wordings: list[Floats]
+    odds: Floats
+    """Each clip's chance of standing for the action."""
+
+
 class Examples:
     """The training clips, with all that the frozen models make of them."""
 
@@ -74,6 +85,8 @@ class Examples:
         self.motions = mcre.of_motions(self._poses[0])
         self._captions = self._wordings([text for clip in clips for text in clip.texts], paraphrase)
         self._steps: list[_Step] = []
+        self._everyday: dict[str, _Everyday] = {}
+        self._everyday_of: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
         return len(self.motions)
@@ -94,9 +107,34 @@ class Examples:
             progress.advance(len(drawn))
         self._instructions = self._wordings([step.text for step in self._steps], paraphrase_step)
 
-    def mean_conditions(self) -> Floats:
-        """[clips, width]: the mean of each clip's own captions."""
-        return np.array([np.mean([self._captions[t][0] for t in c.texts], 0) for c in self._clips])
+    def add_everyday(self, instructions: Mapping[str, Sequence[str]]) -> None:
+        """Pair each everyday action's prompts with the clips and steps that are captioned so."""
+        said = {text for clip in self._clips for text in clip.texts}
+        steps = {step.text for step in self._steps}
+        for action in everyday_actions():
+            shares = {text: action.share_of(instructions[text]) for text in said}
+            fits = np.array(
+                [sum(shares[t] for t in c.texts) / (1 + len(c.texts)) for c in self._clips]
+            )
+            if fits.max() < _LEAST_FIT:
+                continue
+            wordings = self._wordings(action.prompts, paraphrase, _EVERYDAY_WORDINGS)
+            odds = fits**_FIT_POWER
+            self._everyday[action.name] = _Everyday([*wordings.values()], odds / odds.sum())
+            for step in filter(action.pattern.search, steps):
+                self._everyday_of.setdefault(step, []).append(action.name)
+        # An action with few clips is drawn less often, or they would be learnt by heart.
+        clips = [1 / np.square(each.odds).sum() for each in self._everyday.values()]
+        self._everyday_odds = np.sqrt(np.minimum(clips, _ENOUGH_CLIPS)).cumsum()
+
+    def lengths(self) -> tuple[Floats, Floats]:
+        """Conditions, and the frames that their clips have."""
+        frames = np.array([min(len(clip.poses), MAX_FRAMES) for clip in self._clips])
+        rows = [np.mean([self._captions[t][0] for t in clip.texts], 0) for clip in self._clips]
+        asked = [
+            (w[0], each.odds @ frames) for each in self._everyday.values() for w in each.wordings
+        ]
+        return np.array(rows + [row for row, _ in asked]), np.append(frames, [n for _, n in asked])
 
     def plain(self, pick: int, rng: np.random.Generator) -> Example:
         """The whole clip, under its text."""
@@ -107,6 +145,12 @@ class Examples:
     def draw(self, pick: int, rng: np.random.Generator, limit: int = MAX_FRAMES) -> Example:
         if self._steps and rng.random() < self._settings.step_share:
             return self._step(rng)
+        if self._everyday and rng.random() < self._settings.everyday_share:
+            place = np.searchsorted(self._everyday_odds, rng.random() * self._everyday_odds[-1])
+            action = [*self._everyday.values()][place]
+            pick, text = rng.choice(len(self), p=action.odds), self._asked(action, rng)
+        else:
+            text = self._caption(pick, rng)
         shift, size = rng.integers(len(self._poses)), self.vae.settings.frames_per_token
         poses, latent = self._poses[shift][pick], self.latents[shift][pick]
         shared, kept = self.vae.settings.latent_length, limit // size
@@ -115,8 +159,7 @@ class Examples:
             latent = np.concatenate([latent[:shared], latent[shared + first :][:kept]])
             poses = poses[first * size :][: kept * size]
         settings, (masking, dropping, choosing) = self._settings, rng.random(3)
-        is_masked, text = masking < settings.masked_share, self._caption(pick, rng)
-        condition = text
+        is_masked, condition = masking < settings.masked_share, text
         if dropping < (_TEXTLESS_MASKED_SHARE if is_masked else settings.condition_dropout):
             condition = np.zeros_like(text)
         elif choosing < settings.motion_share:
@@ -129,8 +172,13 @@ class Examples:
         poses = np.zeros((frames, context.shape[1]), np.float32)
         poses[: len(context)] = context
         condition = self._worded(self._instructions[text], rng)
+        if (names := self._everyday_of.get(text)) and rng.random() < self._settings.everyday_share:
+            condition = self._asked(self._everyday[names[rng.integers(len(names))]], rng)
         is_told = rng.random() >= self._settings.condition_dropout
         return Example(latent, is_told * condition, clues(poses, len(context), frames))
+
+    def _asked(self, action: _Everyday, rng: np.random.Generator) -> Floats:
+        return self._worded(action.wordings[rng.integers(len(action.wordings))], rng)
 
     def _caption(self, pick: int, rng: np.random.Generator) -> Floats:
         texts = self._clips[pick].texts
@@ -145,12 +193,15 @@ class Examples:
         return vector
 
     def _wordings(
-        self, texts: Sequence[str], reword: Callable[[str, np.random.Generator], str]
+        self,
+        texts: Sequence[str],
+        reword: Callable[[str, np.random.Generator], str],
+        times: int = 1,
     ) -> dict[str, Floats]:
         """For each text, the conditions of itself and then of its paraphrases."""
         settings, rng = self._settings, np.random.default_rng([self._settings.seed, 4])
         ways = {
-            text: [text, *(reword(text, rng) for _ in range(settings.paraphrases))]
+            text: [text, *(reword(text, rng) for _ in range(times * settings.paraphrases))]
             for text in sorted(set(texts))
         }
         said, vectors = sorted({way for each in ways.values() for way in each}, key=_by_length), {}

@@ -1,10 +1,11 @@
 """What teaches the denoiser one step of a plan: an action, often after the end of another."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.vq import vq
+from scipy.cluster.vq import kmeans2, vq
 
 from gambol.models.found_actions import FRAMES_PER_CODE, Action, FoundActions, bridged, pose_gap_m
 from gambol.models.unitmge.clips import Clip
@@ -13,9 +14,8 @@ from gambol.models.unitmge.motion_vae import MotionVae
 from gambol.models.unitmge.painter import CONTEXT_FRAMES
 from gambol.motion.poses import STEP_COLUMNS
 from gambol.motion.skeleton import Floats
-from gambol.text.nearest import centres_of
 
-_KINDS = 1024
+_KINDS, _FITTED_ROWS = 1024, 32_768
 _LONGEST_FRAMES = (48, 120)
 _ALONE_SHARE, _IN_ITS_CLIP_SHARE = 0.35, 0.2
 _FROM_THE_MIDDLE_SHARE = 0.3
@@ -36,7 +36,7 @@ class StepClips:
     ) -> None:
         self._clips, self._skeleton = clips, vae.skeleton
         rows = [_summaries(clip.poses, vae.scale.std.cpu().numpy()) for clip in clips]
-        kinds = centres_of(np.concatenate(rows), _KINDS)
+        kinds = _kinds_of(np.concatenate(rows))
         edges = np.cumsum([len(each) for each in rows])[:-1]
         self.actions = FoundActions(
             [[instructions[text] for text in clip.texts] for clip in clips],
@@ -69,6 +69,14 @@ class StepClips:
         if stop - start > longest and rng.random() < _FROM_THE_MIDDLE_SHARE:
             start += int(rng.integers(stop - start - longest))
         return poses, start, min(stop, start + longest)
+
+
+def _kinds_of(rows: Floats) -> Floats:
+    """Centres that stand in for a codebook, which is what actions are found by."""
+    some = rows[np.random.default_rng(0).permutation(len(rows))[:_FITTED_ROWS]]
+    # A centre that loses all of its rows stays where it is, which does no harm.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return kmeans2(some, some[:_KINDS], minit="matrix")[0]
 
 
 def _summaries(poses: Floats, spreads: Floats) -> Floats:
