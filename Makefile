@@ -8,7 +8,7 @@ DEMO ?= demo
 install: .venv/.installed
 	@$(BIN)/python -m compileall -q $(SOURCE)
 
-.venv/.installed: pyproject.toml constraints.txt dvc.yaml $(wildcard profiles/*)
+.venv/.installed: pyproject.toml constraints.txt dvc.yaml prefect.yaml $(wildcard profiles/* sweeps/*)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@
@@ -21,7 +21,7 @@ demo: install
 	@echo "Open the report: $(DEMO)/artifacts/report/report.html"
 
 test: lint
-	$(BIN)/pytest -m 'not slow'
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m 'not slow' -n 2 --dist loadfile --no-loadscope-reorder
 
 test-slow: install
 	$(BIN)/pytest -m slow

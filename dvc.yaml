@@ -101,6 +101,7 @@ stages:
     params: [scene_texts, evaluation.split, systems.think]
     deps:
       - artifacts/fingerprints/scene_texts
+      - artifacts/motions
       - artifacts/splits
       - artifacts/annotate
       - artifacts/embed

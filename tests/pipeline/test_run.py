@@ -4,7 +4,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +14,14 @@ import gambol as package
 from corpora import ROOT, write_kit
 from gambol.files import folder_hashes, read_json
 from running import COMMAND, gambol, refusal, stages_run
+from team import assert_all_end
 
-AFTER_ACT = {"act", "evaluate_act", "evaluate_scenes", "evaluate_physics", "bundle"}
+AFTER_ACT = {"act", "evaluate_act", "evaluate_scenes", "evaluate_physics", "bundle", "report"}
 
 
 def test_a_run_shows_its_stages_and_ends_with_scores_and_a_bundle(first_run):
     root, result = first_run
-    assert "[8/26] act: done in" in result.stderr
+    assert "[8/27] act: done in" in result.stderr
     assert "The data is synthetic." in result.stdout
     assert (root / result.stdout.split()[-1] / "manifest.json").exists()
     scores = read_json(root / "artifacts/scores/act/metrics.json")["scores"]
@@ -72,17 +72,6 @@ def start_training(workspace, *arguments):
         said += (line := run.stderr.readline())
         assert line, said
     return run, said, psutil.Process(run.pid).children(recursive=True)
-
-
-def assert_all_end(processes):
-    deadline = time.monotonic() + 120
-    for process in processes:
-        try:
-            while process.status() != psutil.STATUS_ZOMBIE:
-                assert time.monotonic() < deadline, process.cmdline()
-                time.sleep(0.1)
-        except psutil.NoSuchProcess:
-            pass
 
 
 def test_a_stopped_run_resumes_and_is_never_recorded(workspace):
@@ -138,7 +127,7 @@ def test_a_kit_folder_runs_in_its_own_rate_and_units(workspace, starter, tmp_pat
 def test_a_researchers_generator_is_trained_and_scored_on_the_cached_stages(workspace):
     shutil.copy(ROOT / "examples/phrase_book.py", workspace)
     ran = stages_run(workspace, "-S", "generators.book.path=phrase_book:PhraseBook")
-    assert ran == {"generator@book", "evaluate_generator@book", "bundle"}
+    assert ran == {"generator@book", "evaluate_generator@book", "bundle", "report"}
     book, act = (
         read_json(workspace / f"artifacts/scores/{n}/metrics.json") for n in ("book", "act")
     )

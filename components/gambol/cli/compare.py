@@ -95,10 +95,7 @@ def _show(comparison: "Comparison") -> None:
                 table.add_row("", *row.gaps(), style="dim")
     console.print(table)
     if any(any(row.gaps()) for row in comparison.rows if row.task not in same):
-        console.print(
-            f"Signed figures are gaps from {comparison.names[0]}, with paired 95% "
-            "intervals. A * marks one beyond its interval."
-        )
+        console.print(comparison.legend)
     if same:
         console.print(f"These score the same in all: {', '.join(same)}.")
     for note in comparison.notes:

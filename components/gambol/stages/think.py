@@ -1,7 +1,8 @@
 """Tune Think."""
 
-from gambol.data.corpus import Corpus
+from gambol.data.actions import Actions
 from gambol.data.scenes import read_scene_texts
+from gambol.data.store import read_splits
 from gambol.settings.think import ThinkSettings
 from gambol.stages.stage import ARTIFACTS, Stage, run_stage, system_is_on
 from gambol.text.bank import Example
@@ -18,17 +19,17 @@ def run(stage: Stage) -> None:
     from gambol.data.embeddings import Embeddings
     from gambol.models.taat.think import Think
 
-    settings, corpus = stage.settings(ThinkSettings, "think"), Corpus(ARTIFACTS)
+    settings, actions = stage.settings(ThinkSettings, "think"), Actions.read(ARTIFACTS / "annotate")
     inputs = ("splits", "annotate", "embed", "annotate_scenes")
     folder, checkpoint = stage.training_output("think", *inputs)
-    training, dataset = set(corpus.splits["train"]), {}
+    training, dataset = set(read_splits(ARTIFACTS / "splits")["train"]), {}
     for text in read_scene_texts(ARTIFACTS / "annotate_scenes"):
-        plan = shortened(instructions_in(text.caption, corpus.actions.verbs))
+        plan = shortened(instructions_in(text.caption, actions.verbs))
         # A mirror's scene that names no side is its twin's again, and teaches nothing.
         if plan and text.clip in training and text.scene not in dataset:
             dataset[text.scene] = Example(text.caption, text.scene, [plan])
     embed = Embeddings(ARTIFACTS / "embed")
-    Think.train(folder, settings, list(dataset.values()), corpus.actions, embed, checkpoint)
+    Think.train(folder, settings, list(dataset.values()), actions, embed, checkpoint)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,7 @@ class Decision:
     bundle: str
     run: str = ""
     note: str = ""
+    replaced: str | None = None
 
 
 @dataclass
@@ -117,18 +118,18 @@ class Registry:
         """Make it current in one step, unless another bundle has taken `over`'s place."""
         if name != over:
             self._move(name, over)
-            self.record("promoted", name, note=note)
+            self.record("promoted", name, note=note, replaced=over)
 
     def previous(self) -> str | None:
         """What was current before, passing over bundles that were rolled back or deleted."""
-        stack: list[str] = []
+        stack: list[str | None] = []
         for decision in self._log():
             if decision.action == "promoted":
-                stack.append(decision.bundle)
+                stack += [decision.replaced, decision.bundle]
             elif decision.action == "rolled back":
                 stack = [name for name in stack if name != decision.bundle]
         current = self.current()
-        earlier = (name for name in reversed(stack) if name != current)
+        earlier = (name for name in reversed(stack) if name and name != current)
         return next((n for n in earlier if self.store.has(f"{BUNDLES}/{n}/{MANIFEST}")), None)
 
     def roll_back(self) -> str:
@@ -140,8 +141,8 @@ class Registry:
         self.record("rolled back", current)
         return previous
 
-    def record(self, action: Action, bundle: str, run: str = "", note: str = "") -> None:
-        decision = Decision(time.time(), action, bundle, run, note)
+    def record(self, action: Action, bundle: str, run: str = "", **details: Any) -> None:
+        decision = Decision(time.time(), action, bundle, run, **details)
         self.store.write_record(f"{_LOG}/{time.time_ns()}-{bundle}.json", **asdict(decision))
 
     def manifest(self, name: str) -> dict[str, Any]:

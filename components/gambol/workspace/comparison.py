@@ -57,6 +57,10 @@ class Comparison:
         self._check_evaluators(reports)
         self.rows: list[Row] = []
         self.notes: list[str] = []
+        self.legend = (
+            f"Signed figures are gaps from {self.names[0]}, with paired 95% intervals. A * marks "
+            "one beyond its interval."
+        )
         for task in dict.fromkeys(task for each in reports for task in each):
             self._add(task, [each.get(task) for each in reports])
 
