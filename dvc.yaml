@@ -327,7 +327,7 @@ stages:
     cmd: python -m gambol.stages.bundle
     params: [systems, generators, base_bundle]
     deps:
-      - artifacts/fingerprints/bundle
+      - artifacts/fingerprints  # All of them, for the lineage.
       - artifacts/motions
       - artifacts/splits
       - artifacts/statistics

@@ -1,5 +1,6 @@
 """The flow that a schedule runs, and its gate."""
 
+from dataclasses import replace
 from typing import Any
 
 from prefect import flow
@@ -61,7 +62,7 @@ def retrain(
             plan = make_plan(run.root, None)
         bundle = run.finish(plan, run.dispatcher.results(plan), None)
         assert bundle
-        outcome = _decide(run, bundle, metrics)
+        outcome = _decide(run, plan, bundle, metrics)
         run.store.write_record(decided, outcome=outcome)
     return Completed(message=outcome)
 
@@ -70,10 +71,10 @@ def _fingerprint(plan: Plan) -> dict[str, Any]:
     return {step.name: [step.recipe, step.sources] for step in plan.steps}
 
 
-def _decide(run: TeamRun, bundle: str, metrics: list[str]) -> str:
+def _decide(run: TeamRun, plan: Plan, bundle: str, metrics: list[str]) -> str:
     if (current := run.registry.current()) == bundle:
         return f"{bundle} stays the current bundle."
-    if current and (reasons := " ".join(objections(*_reports(run, current), metrics))):
+    if current and (reasons := " ".join(objections(*_reports(run, plan, current), metrics))):
         run.registry.record("refused", bundle, note=reasons)
         announce(REFUSED, outcome := f"{bundle} was refused, and {current} stays. {reasons}")
         return outcome
@@ -83,13 +84,15 @@ def _decide(run: TeamRun, bundle: str, metrics: list[str]) -> str:
     return outcome
 
 
-def _reports(run: TeamRun, current: str) -> tuple[dict[str, Any], dict[str, Any]]:
+def _reports(run: TeamRun, plan: Plan, current: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """Each model's scores on val, in the current bundle and in the new one."""
     run.registry.fetch(current, run.root / _CURRENT)
     graph = read_params(run.root / "dvc.yaml")
     graph["stages"]["gate"] = _GATE
     write_yaml(run.root / "dvc.yaml", graph)
-    results = run.dispatcher.results(make_plan(run.root, "gate"))
+    gated, finished = make_plan(run.root, "gate"), {step.name: step for step in plan.steps}
+    steps = [finished.get(step.name, step) for step in gated.steps]
+    results = run.dispatcher.results(replace(gated, steps=steps))
     with run.mending(results):
         found = run.objects.documents(outputs_of([results["gate"].entry])[_REPORTS], "*.json")
     return found["reports.json"]["current"], found["reports.json"]["new"]
