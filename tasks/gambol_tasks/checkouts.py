@@ -4,21 +4,23 @@ import itertools
 import json
 import os
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from gambol.errors import InputError
-from gambol.storage.objects import Objects
+from gambol.storage.objects import OBJECTS, Objects
 from gambol.storage.store import Store
 from gambol.storage.team import team_repo
 from gambol.workspace.git import git
 from gambol.workspace.workspace import Workspace
 
 WORK_DIR = "GAMBOL_WORK_DIR"
+_UNUSED_FOR_S = 14 * 86_400
 
 
 def work_dir() -> Path:
@@ -43,6 +45,7 @@ def checkout(kind: str, revision: str, kept: tuple[str, ...] = ()) -> Iterator[W
         except Timeout:
             continue
     with held:
+        _trim_cache()
         # This job alone holds the checkout, so any lock in it is a killed job's.
         for stale in root.glob(".git/*.lock"):
             stale.unlink()
@@ -62,3 +65,11 @@ def checkout(kind: str, revision: str, kept: tuple[str, ...] = ()) -> Iterator[W
             encoding="utf-8",
         )
         yield workspace
+
+
+def _trim_cache() -> None:
+    """Each use of an object links it, which sets the time at which it was last changed."""
+    for path in (work_dir() / "cache" / OBJECTS).glob("*/*"):
+        with suppress(FileNotFoundError):
+            if path.stat().st_ctime < time.time() - _UNUSED_FOR_S:
+                path.unlink()

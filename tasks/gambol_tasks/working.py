@@ -42,6 +42,7 @@ def carry_out(order: Order, store: Store) -> None:
             _stopped_with_the_run(order, processes),
         ):
             run_stage.fn(order.stage, processes, may_be_cached=False)
+        get_run_logger().info("Storing its outputs in %s.", store.url)
         entry = locked_stages(root)[order.stage]
     claim(store, order.run, outputs := outputs_of([entry]).values())
     for md5 in outputs:
