@@ -2,13 +2,11 @@
 #   docker build -f infra/Dockerfile --target cpu -t gambol:cpu .
 #   docker build -f infra/Dockerfile --target cuda -t gambol:cuda .
 FROM python:3.11-slim-bookworm AS base
-# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends git openssh-client \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 gambol \
     && install --directory --owner gambol /work
-# hadolint ignore=DL3013
 RUN pip install --no-cache-dir uv
 COPY . /opt/gambol
 ENV UV_SYSTEM_PYTHON=1 UV_NO_CACHE=1 UV_COMPILE_BYTECODE=1 UV_CONSTRAINT=/opt/gambol/constraints.txt \

@@ -1,5 +1,6 @@
 """What a run has to tell: its fault as one message, and the events that the webhook hears of."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any, ParamSpec
 
 from prefect import get_run_logger
 from prefect.events import emit_event
+from prefect.exceptions import FailedRun
 from prefect.runtime import flow_run
 from prefect.states import Failed
 
@@ -26,9 +28,15 @@ def one_message(work: Callable[P, Any]) -> Callable[P, Any]:
         try:
             return work(*arguments, **options)
         except (InputError, OSError) as error:
+            logging.getLogger("prefect.flow_runs").addFilter(_is_no_echo)
             return Failed(message=str(error))
 
     return run
+
+
+def _is_no_echo(record: logging.LogRecord) -> bool:
+    """Prefect's engine raises a failed state once more, and would log that as unexpected."""
+    return not (record.exc_info and isinstance(record.exc_info[1], FailedRun))
 
 
 def announce(event: str, text: str) -> None:

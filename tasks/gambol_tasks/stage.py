@@ -110,6 +110,8 @@ def run_stage(stage: str, processes: StageProcesses, may_be_cached: bool) -> boo
     said_errors = [
         m["text"] for m in map(_STAGE_LINE.fullmatch, lines) if m and m["level"] == "ERROR"
     ]
+    if shutil.disk_usage(root := processes.workspace.root).free < _FULL_BELOW_BYTES:
+        said_errors.append(f"The disk of {root} is full. Free some space, and run again.")
     if said_errors:
         Event(stage, "refused", said_errors[-1]).emit()
         raise InputError(said_errors[-1])
@@ -118,7 +120,5 @@ def run_stage(stage: str, processes: StageProcesses, may_be_cached: bool) -> boo
     with suppress(OSError):
         log.write_text("\n".join(lines), encoding="utf-8")
         message += f" Its whole output is in {log}."
-    if shutil.disk_usage(processes.workspace.root).free < _FULL_BELOW_BYTES:
-        message = f"The disk of {processes.workspace.root} is full. Free some space, and run again."
     Event(stage, "failed", message).emit()
     raise ChildProcessError(message)
