@@ -1,6 +1,7 @@
 # The one definition of the graph. A stage depends on the fingerprint of its code, never on source
 # paths. Devices and threads are in the environment, so they never invalidate a result.
-# On a cluster, a stage goes to the CPU pool unless its `meta` says otherwise.
+# On a cluster, a stage goes to the CPU pool unless its `meta` says otherwise. If its system is off,
+# its outputs are empty folders, and it goes to no worker.
 stages:
   fingerprint:
     cmd: python -m gambol.stages.fingerprint
@@ -68,7 +69,7 @@ stages:
 
   act:
     cmd: python -m gambol.stages.act
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: act}
     params: [act, systems.act, base_bundle, fine_tune.act]
     deps:
       - artifacts/fingerprints/act
@@ -82,7 +83,7 @@ stages:
 
   evaluate_act:
     cmd: python -m gambol.stages.evaluate_act
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: act}
     params: [evaluation, systems.act]
     deps:
       - artifacts/fingerprints/evaluate_act
@@ -97,7 +98,7 @@ stages:
 
   scene_texts:
     cmd: python -m gambol.stages.scene_texts
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: think}
     params: [scene_texts, evaluation.split, systems.think]
     deps:
       - artifacts/fingerprints/scene_texts
@@ -109,12 +110,14 @@ stages:
 
   validation:
     cmd: python -m gambol.stages.validation
+    meta: {system: think}
     params: [systems.think]
     deps: [artifacts/fingerprints/validation, artifacts/scene_texts, data/ratings]
     outs: [artifacts/validation]
 
   annotate_scenes:
     cmd: python -m gambol.stages.annotate_scenes
+    meta: {system: think}
     params: [systems.think]
     deps:
       - artifacts/fingerprints/annotate_scenes
@@ -125,7 +128,7 @@ stages:
 
   think:
     cmd: python -m gambol.stages.think
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: think}
     params: [think, systems.think, base_bundle]
     deps:
       - artifacts/fingerprints/think
@@ -137,7 +140,7 @@ stages:
 
   evaluate_scenes:
     cmd: python -m gambol.stages.evaluate_scenes
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: think}
     params: [evaluation, systems]
     deps:
       - artifacts/fingerprints/evaluate_scenes
@@ -154,7 +157,7 @@ stages:
 
   ctmv:
     cmd: python -m gambol.stages.ctmv
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: diffusion}
     params: [ctmv, systems.diffusion, base_bundle, fine_tune.ctmv]
     deps:
       - artifacts/fingerprints/ctmv
@@ -166,7 +169,7 @@ stages:
 
   mcre:
     cmd: python -m gambol.stages.mcre
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: diffusion}
     params: [mcre, systems.diffusion, base_bundle, fine_tune.mcre]
     deps:
       - artifacts/fingerprints/mcre
@@ -178,7 +181,7 @@ stages:
 
   diffusion:
     cmd: python -m gambol.stages.diffusion
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: diffusion}
     params: [diffusion, systems.diffusion, base_bundle, fine_tune.diffusion]
     deps:
       - artifacts/fingerprints/diffusion
@@ -192,7 +195,7 @@ stages:
 
   feedback:
     cmd: python -m gambol.stages.feedback
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: diffusion}
     params: [feedback, sampling, systems.diffusion, base_bundle]
     deps:
       - artifacts/fingerprints/feedback
@@ -208,7 +211,7 @@ stages:
 
   evaluate_diffusion:
     cmd: python -m gambol.stages.evaluate_diffusion
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: diffusion}
     params: [evaluation, tasks, systems.diffusion]
     deps:
       - artifacts/fingerprints/evaluate_diffusion
@@ -224,7 +227,7 @@ stages:
 
   text_generation:
     cmd: python -m gambol.stages.text_generation
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: text}
     params: [text_generation, systems.text, base_bundle]
     deps:
       - artifacts/fingerprints/text_generation
@@ -234,7 +237,7 @@ stages:
 
   evaluate_text:
     cmd: python -m gambol.stages.evaluate_text
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: text}
     params: [evaluate_text, text_generation, systems.text]
     deps:
       - artifacts/fingerprints/evaluate_text
@@ -281,20 +284,21 @@ stages:
 
   retarget:
     cmd: python -m gambol.stages.retarget
+    meta: {system: physics}
     params: [systems.physics, base_bundle]
     deps: [artifacts/fingerprints/retarget, artifacts/motions, artifacts/splits]
     outs: [artifacts/retarget]
 
   controller:
     cmd: python -m gambol.stages.controller
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: physics}
     params: [controller, systems.physics, base_bundle, fine_tune.controller]
     deps: [artifacts/fingerprints/controller, artifacts/splits, artifacts/retarget]
     outs: [artifacts/controller]
 
   controller_text:
     cmd: python -m gambol.stages.controller_text
-    meta: {pool: gpu}
+    meta: {pool: gpu, system: physics}
     params: [controller_text, systems.physics, base_bundle, fine_tune.controller_text]
     deps:
       - artifacts/fingerprints/controller_text
@@ -308,6 +312,7 @@ stages:
 
   evaluate_physics:
     cmd: python -m gambol.stages.evaluate_physics
+    meta: {system: physics}
     params: [evaluation, evaluate_physics, systems.physics, systems.act]
     deps:
       - artifacts/fingerprints/evaluate_physics

@@ -19,7 +19,7 @@ from prefect.states import Cancelled, Cancelling, Completed, Failed
 
 from gambol.errors import InputError
 from gambol.files import value_hash
-from gambol.storage.objects import LockEntry, outputs_of
+from gambol.storage.objects import EMPTY_FOLDER, LockEntry, key_of, outputs_of
 from gambol.storage.store import Store
 from gambol.storage.team import claim
 from gambol_tasks.checkouts import worker_objects
@@ -61,7 +61,10 @@ class Dispatcher:
 
     def complete(self, plans: Sequence[Plan]) -> list[Results | InputError]:
         """Each plan's results, or its first fault. What does not need a failed stage goes on."""
-        check_pools(step.pool for plan in plans for step in plan.steps)
+        check_pools(step.pool for plan in plans for step in plan.steps if not step.known)
+        if any(step.known for plan in plans for step in plan.steps):
+            claim(self.store, self.run, [EMPTY_FOLDER])
+            self.store.write(key_of(EMPTY_FOLDER), b"[]")
         try:
             return [_gathered(futures) for futures in [self._submit(plan) for plan in plans]]
         except BaseException:
@@ -76,6 +79,8 @@ class Dispatcher:
         return list(futures.values())
 
     def result_of(self, plan: Plan, step: Step, parents: Sequence[Result]) -> Result:
+        if step.known:
+            return Result(step.name, "", step.known, ran=False)
         made, orders = outputs_of(p.entry for p in parents), {p.stage: p.order for p in parents}
         inputs = step.sources | {path: made[path] for path in step.makers}
         name = f"{step.name}-{value_hash([step.recipe, inputs])}"

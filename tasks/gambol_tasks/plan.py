@@ -16,6 +16,8 @@ from dvc_data.hashfile.transfer import transfer
 
 from gambol.errors import InputError
 from gambol.files import read_text, value_hash
+from gambol.settings.section import PARAMS, read_params
+from gambol.storage.objects import EMPTY_FOLDER, LockEntry
 from gambol.workspace.git import git
 from gambol_tasks.graph import FINGERPRINT, stage_graph
 from gambol_tasks.pools import POOLS
@@ -33,6 +35,8 @@ class Step:
     """The hash of each input that no worker makes, by its path."""
     makers: dict[str, str]
     """The stage that makes each other input."""
+    known: LockEntry | None = None
+    """Its result, if it has nothing to do."""
 
 
 @dataclass(frozen=True)
@@ -50,11 +54,12 @@ def make_plan(root: Path, until: str | None) -> Plan:
     _write_fingerprints(root)
     graph = {name: needs - {FINGERPRINT} for name, needs in graph.items() if name != FINGERPRINT}
     hashes: dict[str, str] = {}
+    systems = read_params(root / PARAMS)["systems"]
     try:
         with Repo(str(root)) as repo:
             stages = {stage.name: stage for stage in repo.index.stages if stage.cmd}
             steps = [
-                _step(repo, stages[name], hashes)
+                _step(repo, stages[name], systems, hashes)
                 for name in TopologicalSorter(graph).static_order()
             ]
     except DvcException as error:
@@ -70,12 +75,16 @@ def _write_fingerprints(root: Path) -> None:
         raise InputError(result.stderr.strip().rpartition("gambol ERROR: ")[2])
 
 
-def _step(repo: Repo, stage: Any, hashes: dict[str, str]) -> Step:
-    name, pool = stage.name, (stage.meta or {}).get("pool", "cpu")
+def _step(repo: Repo, stage: Any, systems: dict[str, bool], hashes: dict[str, str]) -> Step:
+    name, meta, outs = stage.name, stage.meta or {}, [out.def_path for out in stage.outs]
+    pool = meta.get("pool", "cpu")
     if pool not in POOLS or not all(out.use_cache for out in stage.outs):
         raise InputError(
             f"To run on a worker, {name} needs cached outputs and a pool of cpu or gpu."
         )
+    if not systems.get(meta.get("system"), True):
+        empty = [{"path": path, "hash": "md5", "md5": EMPTY_FOLDER} for path in outs]
+        return Step(name, POOLS[pool], "", {}, {}, {"cmd": stage.cmd, "outs": empty})
     settings, sources, makers = [], {}, {}
     for dep in stage.deps:
         if isinstance(dep, ParamsDependency):
@@ -92,7 +101,6 @@ def _step(repo: Repo, stage: Any, hashes: dict[str, str]) -> Step:
             if dep.def_path not in hashes:
                 hashes[dep.def_path] = _cached(repo, place, dep.def_path)
             sources[dep.def_path] = hashes[dep.def_path]
-    outs = [out.def_path for out in stage.outs]
     recipe = value_hash([stage.cmd, settings, outs, stage.always_changed and uuid4().hex])
     return Step(name, POOLS[pool], recipe, sources, makers)
 

@@ -79,6 +79,7 @@ def test_a_schedule_retrains_on_new_clips_and_promotes_nothing_worse(team, tmp_p
     assert first["end_time"] < second["start_time"]
     assert (second["state_name"], team.stages(second["id"])) == ("Unchanged", [])
     eventually(lambda: len(scheduled(*FINAL)) == len(scheduled(*FINAL, "RUNNING", "PENDING")))
+    assert not {"act", "think", "controller"} & set(team.stages(first["id"]))
     original = registry.current()
 
     shutil.copy(data / "new_joints/run_000.npy", data / "new_joints/dash.npy")

@@ -79,3 +79,10 @@ def test_importing_gambol_and_asking_for_help_load_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "gambol.motion.motion" in loaded.split()
     assert not {"torch", "prefect", "dvc", "transformers"} & set(loaded.split())
+
+
+def test_a_stage_that_a_cluster_skips_is_one_that_its_system_switches_off():
+    for name, stage in read_params(ROOT / "dvc.yaml")["stages"].items():
+        if system := stage.get("meta", {}).get("system"):
+            source = (ROOT / f"components/gambol/stages/{name}.py").read_text()
+            assert source.partition("system_is_on(")[2].startswith(f'"{system}"'), name

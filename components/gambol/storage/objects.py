@@ -17,6 +17,8 @@ from gambol.files import file_hash
 from gambol.storage.store import Store, is_below, side_by_side
 
 OBJECTS = "files/md5"
+EMPTY_FOLDER = "d751713988987e9331980363e24189ce.dir"
+"""The hash of the listing `[]`."""
 HASH = re.compile(r"\b[0-9a-f]{32}\b(?:\.dir)?")
 LockEntry = Mapping[str, Any]
 """A stage's part of dvc.lock."""
