@@ -56,7 +56,12 @@ class Team:
     def api(self, path, body=None, method="POST"):
         url = f"{self.variables['PREFECT_API_URL']}/{path}"
         auth = tuple(self.variables["PREFECT_API_AUTH_STRING"].split(":"))
-        reply = httpx.request(method, url, json=body, auth=auth, timeout=60).raise_for_status()
+        # A busy SQLite answers 503, and Prefect's own client then asks again too.
+        while (
+            reply := httpx.request(method, url, json=body, auth=auth, timeout=60)
+        ).status_code == 503:
+            time.sleep(1)
+        reply.raise_for_status()
         return reply.json() if reply.content else None
 
     def deployment(self, flow):
