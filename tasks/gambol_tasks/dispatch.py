@@ -28,6 +28,8 @@ from gambol_tasks.plan import Plan, Step
 from gambol_tasks.pools import POOLS, STAGES, check_pools, has_worker, start_hint
 
 _ATTEMPTS = 3
+_PLANS_AT_ONCE = 16
+"""Each waiting stage holds a thread."""
 _SECONDS_BETWEEN_LOOKS = 1
 _SECONDS_WITHOUT_WORKER = 600
 _DEPLOYMENTS = {pool: f"stage/{kind}" for kind, pool in POOLS.items()}
@@ -66,7 +68,11 @@ class Dispatcher:
             claim(self.store, self.run, [EMPTY_FOLDER])
             self.store.write(key_of(EMPTY_FOLDER), b"[]")
         try:
-            return [_gathered(futures) for futures in [self._submit(plan) for plan in plans]]
+            outcomes = []
+            for start in range(0, len(plans), _PLANS_AT_ONCE):
+                submitted = [self._submit(plan) for plan in plans[start : start + _PLANS_AT_ONCE]]
+                outcomes += [_gathered(futures) for futures in submitted]
+            return outcomes
         except BaseException:
             self._stopping.set()
             raise

@@ -25,12 +25,16 @@ def test_recording_touches_nothing_and_leaves_stray_files_out(workspace, monkeyp
     monkeypatch.setenv("HOME", str(workspace.root.parent))
     root = workspace.root
     (root / ".env").write_text("a secret")
+    (root / "data/ratings/private.json").write_text("a name")
+    (root / ".git/info/exclude").write_text("private.json")
     (root / "staged.txt").write_text("mine")
     git(root, "add", "staged.txt")
     first = record(root, None, "stages: {}", "")
     status = git(root, "status", "--porcelain")
     assert status.splitlines() == ["A  staged.txt", "?? .env"]
-    assert not {".env", "staged.txt"} & set(git(root, "ls-tree", "--name-only", first.ref).split())
+    recorded = git(root, "ls-tree", "-r", "--name-only", first.ref).split()
+    assert {"params.yaml", "dvc.lock", "data/ratings/.gitkeep"} <= set(recorded)
+    assert not {".env", "staged.txt", "data/ratings/private.json"} & set(recorded)
     assert record(root, None, "stages: {}", "").name == first.name
     assert git(root, "status", "--porcelain") == status
 

@@ -10,9 +10,11 @@ from gambol.errors import InputError
 from gambol.gaps import Report, paired_gap
 from gambol.metric_names import METRICS
 from gambol.score_tables import cell
+from gambol.settings.section import PARAMS
 from gambol.storage.objects import LostObjectError, Objects, outputs_of
 from gambol.workspace.experiments import Experiment, reports_of
 
+_SYNTHETIC = "The data is synthetic."
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "±": r"$\pm$"},
@@ -49,7 +51,7 @@ class Row:
 class Comparison:
     def __init__(self, runs: Sequence[Experiment], objects: Objects) -> None:
         self.names = [run.name for run in runs]
-        values = [dict(_flat(run.params)) for run in runs]
+        values = [_settings_of(run) for run in runs]
         keys = dict.fromkeys(key for each in values for key in each)
         shown = {key: [each.get(key, "") for each in values] for key in keys}
         self.settings = {key: cells for key, cells in shown.items() if len(set(cells)) > 1}
@@ -112,20 +114,18 @@ class Comparison:
         present = [report for report in reports if report]
         if len({report["split"].get("hash") for report in present}) > 1:
             self.notes.append(f"{task} was scored on different samples, so it has no paired gaps.")
-        self.notes += [
-            n for r in present for n in r["notes"] if "synthetic" in n and n not in self.notes
-        ][:1]
+        if (
+            any(_SYNTHETIC in report["notes"] for report in present)
+            and _SYNTHETIC not in self.notes
+        ):
+            self.notes.append(_SYNTHETIC)
         source = _source_on_trial(task, present[0])
         for metric in METRICS:
             figures = [r and r["scores"].get(source, {}).get(metric) for r in reports]
             shown = [{k: f[k] for k in ("mean", "ci95") if k in f} if f else None for f in figures]
             for figure, report in zip(shown[1:], reports[1:], strict=True):
-                if (
-                    figure
-                    and report
-                    and reports[0]
-                    and (gap := paired_gap(reports[0], report, source, metric))
-                ):
+                gap = paired_gap(reports[0] or {}, report or {}, source, metric)
+                if figure and gap:
                     figure |= {"gap": round(gap.mean, 5), "gap_ci95": round(gap.ci95, 5)}
             if any(shown):
                 self.rows.append(Row(task, metric, shown))
@@ -147,6 +147,12 @@ def _scored(run: Experiment, objects: Objects) -> dict[str, Report]:
             "repeat the run if `gambol gc` took them."
         ) from None
     return {task: report for task, report in reports.items() if report.get("scores")}
+
+
+def _settings_of(run: Experiment) -> dict[str, str]:
+    """What a stage really read counts, since params.yaml may be edited during a run."""
+    read = (stage.get("params", {}).get(str(PARAMS), {}) for stage in run.stages.values())
+    return dict(pair for values in (run.params, *read) for pair in _flat(values))
 
 
 def _flat(values: Any, prefix: str = "") -> Iterator[tuple[str, str]]:

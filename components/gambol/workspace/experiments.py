@@ -85,7 +85,7 @@ def baseline(root: Path) -> str:
         tree = _tree(root, None, (), {})
         head = _commit(root, tree, "Start a Gambol workspace")
         git(root, "update-ref", "HEAD", head)
-        git(root, "reset", "--quiet", "--", *_present(root, _OWN_FILES))
+        git(root, "reset", "--quiet", "--", *_OWN_FILES)
     return head
 
 
@@ -134,7 +134,10 @@ def _tree(root: Path, head: str | None, more: Iterable[str], contents: Mapping[s
         if head:
             git(root, "read-tree", head, variables=index)
             git(root, "add", "--update", variables=index)
-        git(root, "add", "--force", "--", *_present(root, (*_OWN_FILES, *more)), variables=index)
+        # What the user has told git to ignore, such as raters' names, stays out.
+        listing = ("ls-files", "-z", "--others", "--exclude-standard", "--", *_OWN_FILES, *more)
+        new = git(root, *listing, variables=index)
+        git(root, "update-index", "--add", "-z", "--stdin", given=new, variables=index)
         for name, content in contents.items():
             blob = git(root, "hash-object", "-w", "--stdin", given=content)
             git(root, "update-index", "--add", "--cacheinfo", "100644", blob, name, variables=index)
@@ -143,7 +146,3 @@ def _tree(root: Path, head: str | None, more: Iterable[str], contents: Mapping[s
 
 def _commit(root: Path, tree: str, message: str, *options: str) -> str:
     return git(root, "commit-tree", *options, tree, given=message, variables=identity(root))
-
-
-def _present(root: Path, names: Iterable[str]) -> list[str]:
-    return [name for name in names if (root / name).exists()]
