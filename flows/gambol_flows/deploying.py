@@ -21,6 +21,7 @@ from prefect.settings import get_current_settings
 from prefect.workers.process import ProcessWorker
 
 from gambol.errors import InputError
+from gambol.files import value_hash
 from gambol_tasks.notices import OVERLONG, PROMOTED, REFUSED
 from gambol_tasks.pools import POOLS, RUNS, STAGES, start_hint
 
@@ -125,10 +126,12 @@ def _set_automation(client: SyncPrefectClient, name: str, parts: tuple[dict, dic
             "actions": [action],
         }
     )
-    if found := client.read_automations_by_name(name):
-        client.update_automation(found[0].id, automation)
-    else:
+    # An update makes Prefect forget which runs it is watching, so none is made without need.
+    automation.description = f"Made by `gambol cluster deploy`, as {value_hash(repr(parts))}."
+    if not (found := client.read_automations_by_name(name)):
         client.create_automation(automation)
+    elif found[0].description != automation.description:
+        client.update_automation(found[0].id, automation)
 
 
 def _is_loopback(host: str | None) -> bool:

@@ -1,7 +1,6 @@
 """Keeping a stage's checkpoints in the store, so that another worker can resume it."""
 
 import shutil
-import threading
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from gambol.errors import InputError
 from gambol.storage.store import Store
+from gambol_tasks.repeating import repeating
 
 _SECONDS_BETWEEN_LOOKS = 2
 
@@ -21,7 +21,7 @@ def checkpoints_kept(folder: Path, store: Store, place: str) -> Iterator[None]:
     for path in folder.glob("*.ckpt"):
         if _is_damaged(path):
             path.unlink()
-    sent, ended = {p: p.stat().st_mtime_ns for p in folder.glob("*.ckpt")}, threading.Event()
+    sent = {path: path.stat().st_mtime_ns for path in folder.glob("*.ckpt")}
 
     def send() -> None:
         for path in folder.glob("*.ckpt"):
@@ -31,17 +31,10 @@ def checkpoints_kept(folder: Path, store: Store, place: str) -> Iterator[None]:
                     store.upload(path, f"{place}/{path.name}")
                     sent[path] = stamp
 
-    def keep_sending() -> None:
-        while not ended.wait(_SECONDS_BETWEEN_LOOKS):
-            send()
-
-    sender = threading.Thread(target=keep_sending, daemon=True)
-    sender.start()
     try:
-        yield
+        with repeating(send, _SECONDS_BETWEEN_LOOKS):
+            yield
     finally:
-        ended.set()
-        sender.join()
         send()
 
 

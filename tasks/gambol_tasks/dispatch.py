@@ -1,7 +1,6 @@
 """A run's side of the work: hand each stage to a pool, unless the store has its result."""
 
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +14,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import FlowRun, State
 from prefect.deployments import run_deployment
 from prefect.futures import PrefectFuture
-from prefect.states import Cancelled, Cancelling, Completed, Failed
+from prefect.states import Cancelled, Cancelling, Completed, Crashed, Failed
 
 from gambol.errors import InputError
 from gambol.files import value_hash
@@ -31,7 +30,7 @@ _ATTEMPTS = 3
 _PLANS_AT_ONCE = 16
 """Each waiting stage holds a thread."""
 _SECONDS_BETWEEN_LOOKS = 1
-_SECONDS_WITHOUT_WORKER = 600
+_LOOKS_WITHOUT_PULSE, _LOOKS_WITHOUT_WORKER = 60, 600
 _DEPLOYMENTS = {pool: f"stage/{kind}" for kind, pool in POOLS.items()}
 
 
@@ -120,7 +119,7 @@ class Dispatcher:
             started = run_deployment(
                 _DEPLOYMENTS[step.pool], parameters=parameters, flow_run_name=step.name, timeout=0
             )
-            state = self._end_of(cast(FlowRun, started).id, step.pool)
+            state = self._end_of(cast(FlowRun, started).id, order, step.pool)
             if entry := self._stored(order):
                 return entry
             if not state.is_crashed():
@@ -128,30 +127,27 @@ class Dispatcher:
             get_run_logger().warning("Its worker was lost. %s", state.message or "")
         raise InputError(f"Its worker was lost {_ATTEMPTS} times. Does it have enough memory?")
 
-    def _end_of(self, run: UUID, pool: str) -> State:
-        worker_seen = time.monotonic()
+    def _end_of(self, run: UUID, order: Order, pool: str) -> State:
+        # Counted in looks and not in seconds, so that an outage is not taken for a lost worker.
+        looks, pulse = 0, None
         with get_client(sync_client=True) as client:
-            while True:
-                stopping = self._stopping.wait(_SECONDS_BETWEEN_LOOKS)
+            while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
                 # The server may be restarting.
                 with suppress(httpx.HTTPError):
                     state = cast(State, client.read_flow_run(run).state)
                     if state.is_final():
                         return state
-                    if not state.is_scheduled():
-                        if stopping:
-                            client.set_flow_run_state(run, Cancelling())
-                        worker_seen = time.monotonic()
-                    elif stopping:
-                        client.set_flow_run_state(run, Cancelled())
-                    elif time.monotonic() - worker_seen > _SECONDS_WITHOUT_WORKER:
-                        if not has_worker(pool):
-                            client.set_flow_run_state(
-                                run, Cancelled(message=start_hint(pool, STAGES))
-                            )
-                        worker_seen = time.monotonic()
-                if stopping:
-                    raise InputError("The run was stopped.")
+                    if (latest := (state.id, self.store.read(order.pulse))) != pulse:
+                        looks, pulse = 0, latest
+                    looks += 1
+                    if state.is_running() and looks > _LOOKS_WITHOUT_PULSE:
+                        client.set_flow_run_state(run, Crashed(message="It fell silent."))
+                    elif looks % _LOOKS_WITHOUT_WORKER == 0 and not has_worker(pool):
+                        client.set_flow_run_state(run, Cancelled(message=start_hint(pool, STAGES)))
+            with suppress(httpx.HTTPError):
+                is_waiting = cast(State, client.read_flow_run(run).state).is_scheduled()
+                client.set_flow_run_state(run, Cancelled() if is_waiting else Cancelling())
+        raise InputError("The run was stopped.")
 
 
 class _Job:

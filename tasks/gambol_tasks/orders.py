@@ -7,6 +7,8 @@ from gambol.storage.objects import LockEntry
 from gambol.storage.store import Store, record_bytes
 from gambol.storage.team import CHECKPOINTS, RESULTS, WORK
 
+SECONDS_BETWEEN_PULSES = 5
+
 
 @dataclass(frozen=True)
 class Order:
@@ -28,6 +30,11 @@ class Order:
     @property
     def checkpoints(self) -> str:
         return f"{CHECKPOINTS}/{self.name}"
+
+    @property
+    def pulse(self) -> str:
+        """Its worker rewrites this every few seconds."""
+        return f"{WORK}/{self.run}/{self.name}.pulse"
 
     def write(self, store: Store) -> None:
         store.write_record(self.key, **asdict(self))

@@ -2,7 +2,7 @@
 
 import shutil
 import socket
-import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,13 +19,21 @@ from gambol.storage.team import claim
 from gambol_tasks.checkouts import checkout, work_dir, worker_objects
 from gambol_tasks.checkpoints import checkpoints_kept
 from gambol_tasks.graph import locked_stages
-from gambol_tasks.orders import Order, forget_result, write_result
+from gambol_tasks.orders import SECONDS_BETWEEN_PULSES, Order, forget_result, write_result
+from gambol_tasks.repeating import repeating
 from gambol_tasks.stage import StageProcesses, run_stage, usable_cores
-
-_SECONDS_BETWEEN_LOOKS = 5
 
 
 def carry_out(order: Order, store: Store) -> None:
+    def pulse() -> None:
+        with suppress(InputError):
+            store.write(order.pulse, str(time.time_ns()).encode())
+
+    with repeating(pulse, SECONDS_BETWEEN_PULSES):
+        _carry_out(order, store)
+
+
+def _carry_out(order: Order, store: Store) -> None:
     get_run_logger().info("Working in %s on %s.", work_dir(), socket.gethostname())
     objects = worker_objects(store)
     if not all(map(is_below, (*order.files, *order.inputs))):
@@ -72,21 +80,13 @@ def _lay_out_inputs(order: Order, root: Path, objects: Objects, store: Store) ->
 @contextmanager
 def _stopped_with_the_run(order: Order, processes: StageProcesses) -> Iterator[None]:
     """A run that is killed cannot cancel its stages, so they look for themselves."""
-    client, ended = get_client(sync_client=True), threading.Event()
     runs = [UUID(order.run), UUID(flow_run.id)]
 
-    def watch() -> None:
-        with client:
-            while not ended.wait(_SECONDS_BETWEEN_LOOKS):
-                with suppress(httpx.HTTPError):
-                    states = [client.read_flow_run(each).state for each in runs]
-                    if any(
-                        state and (state.is_final() or state.is_cancelling()) for state in states
-                    ):
-                        processes.stop()
+    def look() -> None:
+        with suppress(httpx.HTTPError):
+            states = [client.read_flow_run(each).state for each in runs]
+            if any(state and (state.is_final() or state.is_cancelling()) for state in states):
+                processes.stop()
 
-    threading.Thread(target=watch, daemon=True).start()
-    try:
+    with get_client(sync_client=True) as client, repeating(look, SECONDS_BETWEEN_PULSES):
         yield
-    finally:
-        ended.set()
