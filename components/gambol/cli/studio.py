@@ -1,5 +1,6 @@
 """`gambol studio`."""
 
+import logging
 import os
 import sys
 import threading
@@ -32,6 +33,8 @@ def studio(
         if _has_a_desktop() if browser is None else browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
+    # The page tells of each result. The terminal need only tell of trouble.
+    logging.getLogger("gambol").setLevel(logging.WARNING)
     serve(models, port, announce)
 
 

@@ -17,7 +17,7 @@ from gambol.report.tables import score_tables
 from gambol.review.previews import SIZE, preview
 
 _FPS = 15
-_LONGEST_SHOWN_S = 8
+_LONGEST_SHOWN_S = 6
 _MOST_REJECTS = 200
 
 

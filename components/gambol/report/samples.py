@@ -1,5 +1,6 @@
 """Each task that a bundle can do, tried on held-out clips. A seed chooses them, never a score."""
 
+import logging
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -11,17 +12,19 @@ from gambol.errors import InputError
 from gambol.motion.motion import Motion
 from gambol.text.plans import plan_line
 
+log = logging.getLogger(__name__)
+
 _CLIPS = 3
 _SHOWN_S = (2, 6)
 _PLAN = "(walk forward for 2 s, jump for 2 s, wave for 2 s)"
-_SCENES = ("a man sees his bus pull away", "a girl spots a friend across the street")
+_SCENE = "a man sees his bus pull away"
 _EDIT = ("a person walks", "a person runs")
 
 
 @dataclass(frozen=True)
 class Picture:
     label: str
-    motion: Motion
+    motion: Motion | None
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,8 @@ class Sampler:
             if is_possible:
                 try:
                     yield Task(title, list(examples()))
-                except InputError as error:
-                    # Such as clips too short to caption. That is no reason to lose the report.
-                    yield Task(title, [], str(error))
+                except Exception as error:
+                    yield Task(title, [], _excused(error))
 
     @cached_property
     def _clips(self) -> list[tuple[str, Motion]]:
@@ -85,17 +87,22 @@ class Sampler:
         yield Example(_PLAN, self._acted(_PLAN, 0))
 
     def _acted(self, text: str, seed: int) -> list[Picture]:
-        generate = self._models.generate
-        return [Picture(name, generate(text, seed=seed, model=name)) for name in self._generators]
+        pictures = []
+        for name in self._generators:
+            try:
+                pictures.append(Picture(name, self._models.generate(text, seed=seed, model=name)))
+            except Exception as error:
+                pictures.append(Picture(f"{name}: {_excused(error)}", None))
+        return pictures
 
     def _scenes(self) -> Iterator[Example]:
-        for scene, plans in zip(_SCENES, self._models.think(list(_SCENES)), strict=True):
-            best, *others = map(plan_line, plans)
-            label = best + f". Its other plans: {' '.join(others)}" * bool(others)
-            if self._generators:
-                yield Example(scene, [Picture(label, self._models.generate(best))])
-            else:
-                yield Example(f"{scene}: {label}")
+        plans = [plan_line(plan) for plan in self._models.think(_SCENE)[:_CLIPS]]
+        if self._generators:
+            motions = self._models.generate(plans)
+            pictures = [Picture(*each) for each in zip(plans, motions, strict=True)]
+            yield Example(f"{_SCENE} (Think's plans, the best first)", pictures)
+        else:
+            yield Example(f"{_SCENE}: {' '.join(plans)}")
 
     def _captions(self) -> Iterator[Example]:
         written = self._models.caption([real for _, real in self._clips])
@@ -122,3 +129,13 @@ class Sampler:
         attempts = [self._models.track(real, assist) for assist in (True, False)]
         pictures = [Picture(attempt.outcome(), attempt.motion) for attempt in attempts]
         yield Example(text, [Picture(self._real, real), *pictures])
+
+
+def _excused(error: Exception) -> str:
+    """Clips may be too short to caption, and a researcher's generator may not take plans.
+
+    Neither is a reason to fail a run whose models are trained, so the page and the log tell of it.
+    """
+    said = f"There is no sample. {error if isinstance(error, InputError) else repr(error)}"
+    log.warning("%s", said)
+    return said

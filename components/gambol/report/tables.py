@@ -12,6 +12,10 @@ from gambol.report.published import CAVEAT, PUBLISHED
 from gambol.score_tables import Figures, cell, describe_split, metrics_in
 
 _BASELINES = ("real", "nearest_caption", "shuffled_captions")
+_LEGEND = (
+    "“Nearest caption” plays the training clip whose caption is closest, “shuffled captions” is "
+    "chance, and “reconstructed” is a real clip through a model's own codes."
+)
 _TITLES = {
     "generation": "Text to motion",
     "scenes/metrics": "Scenes",
@@ -69,7 +73,11 @@ def _merged(reports: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
             else:
                 rest[f"{source} by {system}"] = figures
     notes = dict.fromkeys(note for report in reports.values() for note in report["notes"])
-    return {**next(iter(reports.values())), "scores": own | baselines | rest, "notes": [*notes]}
+    return {
+        **next(iter(reports.values())),
+        "scores": own | baselines | rest,
+        "notes": [*notes, *[_LEGEND] * bool(own)],
+    }
 
 
 def _table(name: str, report: Mapping[str, Any], bundle: Bundle) -> Table:
@@ -92,4 +100,4 @@ def _table(name: str, report: Mapping[str, Any], bundle: Bundle) -> Table:
 
 
 def _arrow(metric: str) -> str:
-    return " ↑" if metric.startswith(_HIGHER) else " ↓" if metric.startswith(_LOWER) else ""
+    return "\u00a0↑" if metric.startswith(_HIGHER) else "\u00a0↓" * metric.startswith(_LOWER)

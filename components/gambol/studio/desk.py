@@ -34,7 +34,7 @@ class Desk:
         self._stored.setdefault("shown", [])
         with self.notices:
             self._jobs, self._messages = ui.element(), ui.element()
-        ui.context.client.on_delete(self._cancel_all)
+        ui.context.client.on_disconnect(self._cancel_all)
 
     @property
     def clips(self) -> dict[Clip, int]:

@@ -1,12 +1,13 @@
 """From a form's values to clips, through the Python interface."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from gambol.api import Gambol
 from gambol.errors import InputError
 from gambol.motion.motion import Motion
+from gambol.progress import Progress
 from gambol.studio.clips import Clip, Mark
 from gambol.text.plans import plan_line
 from gambol.text.prompts import clean_prompt, words_in
@@ -24,18 +25,19 @@ class Order:
 def acted(models: Gambol, order: Order, model: str) -> list[Clip]:
     """The motions that `gambol generate` gives for the same texts and options."""
     texts = [clean_prompt(text) for text in order.texts]
+    results: Iterable[tuple[Motion, str]]
     if order.physics or model == "physics":
         attempts = models.simulate(texts, order.seconds, seed=order.seed, model=model)
-        results = [(each.motion, f". {each.outcome()}") for each in attempts]
+        results = ((each.motion, f". {each.outcome()}") for each in attempts)
     else:
-        motions = models.generate(texts, order.seconds, seed=order.seed, model=model)
-        results = [(motion, "") for motion in motions]
-    return [
-        Clip(motion, text, f"{model}, seed {seed}{outcome}", _steps(models, text, motion), text)
-        for seed, (text, (motion, outcome)) in enumerate(
-            zip(texts, results, strict=True), order.seed
-        )
-    ]
+        motions = models.stream(texts, order.seconds, seed=order.seed, model=model)
+        results = ((motion, "") for motion in motions)
+    clips, progress = list[Clip](), Progress(len(texts), "motions")
+    for text, (motion, outcome) in zip(texts, results, strict=True):
+        detail = f"{model}, seed {order.seed + len(clips)}{outcome}"
+        clips.append(Clip(motion, text, detail, _steps(models, text, motion), prompt=text))
+        progress.advance()
+    return clips
 
 
 def timed_plan(steps: Sequence[tuple[str, float]]) -> str:

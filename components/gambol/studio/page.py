@@ -27,15 +27,19 @@ def set_style() -> None:
 
 async def build_page(models: Gambol, loader: Loader) -> None:
     await ui.context.client.connected()
+    # The wait also ends when NiceGUI gives up on a visitor that runs no scripts.
+    if not ui.context.client.has_socket_connection:
+        return
     ui.colors(primary="#2563b8")
     bundle = models.bundle
     with ui.element().classes("studio"):
         with ui.element("header") as header:
             ui.label("Gambol studio").classes("name")
             names = [name for name in _COMPOSING if name != "Scene" or bundle.has("think")]
-            with ui.tabs(value="Action").props("no-caps dense align=left") as tabs:
+            with ui.tabs().props("no-caps dense align=left") as tabs:
                 for name in (*names, "Revise", "Rate"):
                     ui.tab(name)
+            tabs.value = "Action"
             ui.space()
             ui.label().classes("quiet loading").bind_text_from(loader, "status")
         forms = ui.element().classes("forms")

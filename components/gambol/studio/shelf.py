@@ -18,7 +18,7 @@ class Shelf:
     def __init__(self, desk: Desk) -> None:
         self._desk, self._downloads = desk, DownloadDialog(desk)
         workspace = Workspace.around(Path.cwd())
-        self._store = workspace and FeedbackStore(workspace.root)
+        self._store = FeedbackStore(workspace.root) if workspace else None
         self._cards: dict[Clip, _Card] = {}
         self._empty = ui.label("Your clips appear here. Tick several to compare them.")
         self._empty.classes("quiet")

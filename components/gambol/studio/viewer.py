@@ -34,7 +34,7 @@ class Viewer:
 
     def show(self, clips: Mapping[Clip, int]) -> None:
         """Each clip has its number, which orders and labels the figures. 0 gives no label."""
-        wanted: dict[Clip | None, int] = {**clips} or {None: 0}
+        wanted: dict[Clip | None, int] = dict(clips.items()) or {None: 0}
         for gone in self._figures.keys() - wanted.keys():
             self._figures.pop(gone).delete()
         with self._scene:

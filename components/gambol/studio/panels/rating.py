@@ -1,6 +1,7 @@
 """Rating scene texts, into the store that the `validation` stage reads."""
 
 import random
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +25,7 @@ class RatingForm(ui.element):
         super().__init__()
         self._desk = desk
         self._item: Item | None = None
-        self._skipped: set[str] = set()
+        self._skips = Counter[str]()
         self._given: list[tuple[Assignment, Item]] = []
         with self.classes("stack"), ui.element().classes("line"):
             self._rater = ui.input("Your name", value="studio").props(f"maxlength={_LONGEST_NAME}")
@@ -54,7 +55,7 @@ class RatingForm(ui.element):
             self._given.append((Assignment(self._name, item.key), item))
             self._desk.start(partial(self._store, self._given[-1][0], grade, None), alongside=True)
         elif item:
-            self._skipped.add(item.key)
+            self._skips[item.key] += 1
             self.open()
 
     def _undo(self) -> None:
@@ -72,8 +73,9 @@ class RatingForm(ui.element):
         root = _workspace_root()
         left, total = await job.call(FILES, "Reading", partial(_unrated, root, self._name))
         self._count.text = f"You have rated {total - len(left)} of {total}."
-        if not (chosen := item or next((e for e in left if e.key not in self._skipped), None)):
-            self._skipped.clear()
+        # What was skipped comes round again once the rest is rated.
+        least_skipped = min(left, key=lambda each: self._skips[each.key], default=None)
+        if not (chosen := item or least_skipped):
             self._scene.text = "No scene text is left. `gambol run` drops the unreasonable ones."
             return
         clip = await job.call(FILES, "Reading", lambda: Clip(chosen.motion(), "", ""))

@@ -7,7 +7,6 @@ export const playback = reactive({ time: 0, duration: 0, playing: true, speed: 1
 const REST_AT_END_S = 0.4;
 // With no graphics card, drawing competes with the models for the processor.
 const SOFTWARE = /swiftshader|llvmpipe|basic render/i;
-const SOFTWARE_FRAME_MS = 50;
 
 let figures = [];
 let directed = null;
@@ -42,7 +41,7 @@ export function direct(renderer) {
   renderer.setSize = (...size) => (setSize(...size), redraw());
   renderer.render = (scene, camera) => {
     const now = performance.now();
-    if (isSoftware && drawn.view && now - drawn.at < SOFTWARE_FRAME_MS * figures.length) return;
+    if (isSoftware && drawn.view && now - drawn.at < softwareFrameMs()) return;
     if (renderer.getPixelRatio() !== pixelRatio()) renderer.setPixelRatio(pixelRatio());
     tick(now);
     const view = [playback.time, ...camera.position, ...camera.quaternion].join();
@@ -52,6 +51,10 @@ export function direct(renderer) {
     arrange(figures, camera);
     draw(scene, camera);
   };
+}
+
+function softwareFrameMs() {
+  return document.querySelector(".job") ? 500 : 50 * figures.length;
 }
 
 function redraw() {

@@ -1,5 +1,5 @@
 // Steps as blocks, each as wide as it is long. The page asks for them when they are to be acted.
-const PIXELS_A_SECOND = 72;
+const PIXELS_A_SECOND = 96;
 const SHORTEST_S = 0.5;
 
 export default {
