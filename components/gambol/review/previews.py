@@ -45,7 +45,6 @@ def preview(motion: Motion, fps: int = _FPS) -> bytes:
     """A looping WebP."""
     first, *rest = render_frames(motion.resampled(fps)[: _MAX_SECONDS * fps], SIZE)
     file = BytesIO()
-    first.save(
-        file, "WEBP", save_all=True, append_images=rest, duration=1000 // fps, quality=60, method=0
-    )
+    timing = {"append_images": rest, "duration": 1000 // fps}
+    first.save(file, "WEBP", save_all=True, quality=60, method=0, **timing)
     return file.getvalue()
