@@ -16,7 +16,8 @@ def fingerprint(*modules: str) -> str:
     paths = imported_modules(*modules)
     # A package's text files, such as the scene bank, change results as its code does.
     packages = {name: path.parent for name, path in paths.items() if path.stem == "__init__"}
-    paths |= {f"{n}/{p.name}": p for n, folder in packages.items() for p in folder.glob("*.txt")}
+    files = {f"{n}/{p.name}": p for n, folder in packages.items() for p in folder.iterdir()}
+    paths |= {name: path for name, path in files.items() if path.suffix in (".txt", ".jinja")}
     return value_hash({name: sha256(_source(path)).hexdigest() for name, path in paths.items()})
 
 

@@ -92,7 +92,7 @@ def test_feedback_retrains_only_what_follows_it(workspace, clip):
     gambol(workspace, "feedback", "keep", clip, "--text", "a person strolls")
     (entry,) = lines(gambol(workspace, "feedback", "list", "--json"))
     assert (entry["text"], entry["verdict"]) == ("a person strolls", "keep")
-    assert stages_run(workspace) == {"feedback", "evaluate_diffusion", "bundle"}
+    assert stages_run(workspace) == {"feedback", "evaluate_diffusion", "bundle", "report"}
     assert weights("bundle/models/diffusion") != weights("denoiser")
     after = read_json(workspace / "artifacts/bundle/manifest.json")["lineage"]["data"]
     assert {name for name in after if after[name] != before[name]} == {"feedback"}

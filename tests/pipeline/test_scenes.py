@@ -47,7 +47,7 @@ def test_a_rating_drops_its_scene_and_reruns_only_what_follows(workspace, tmp_pa
     book.save(path)
     gambol(workspace, "review", "import", path)
     ran = stages_run(workspace)
-    assert ran == {"validation", "annotate_scenes", "think", "evaluate_scenes", "bundle"}
+    assert ran == {"validation", "annotate_scenes", "think", "evaluate_scenes", "bundle", "report"}
     before, after = (
         {text.scene for text in read_scene_texts(workspace / "artifacts" / name)}
         for name in ("scene_texts", "validation")

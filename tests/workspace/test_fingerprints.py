@@ -1,8 +1,6 @@
 import subprocess
 import sys
 
-import pytest
-
 from corpora import ROOT
 from gambol.fingerprints import fingerprint, imported_modules
 from gambol.settings.section import read_params
@@ -21,9 +19,9 @@ def test_acts_code_belongs_to_act_and_what_follows_it():
     assert readers_of("gambol.settings.act") == ACTING | {"fingerprint", "bundle"}
 
 
-@pytest.mark.parametrize("module", ["gambol.cli.main", "gambol.api"])
-def test_the_interfaces_belong_to_no_stage(module):
-    assert readers_of(module) == set()
+def test_editing_an_interface_retrains_nothing():
+    assert readers_of("gambol.cli.main") == readers_of("gambol.studio.page") == set()
+    assert readers_of("gambol.api") == {"report"}
 
 
 def test_editing_a_file_format_retrains_nothing():

@@ -10,10 +10,6 @@ from gambol.metric_names import METRICS
 from gambol.score_tables import cell, describe_split, metrics_in
 
 
-def report_name(system: str, stem: str) -> str:
-    return system if stem == "metrics" else f"{system}/{stem}"
-
-
 def show_scores(report: dict[str, Any]) -> None:
     console = Console(markup=False, highlight=False)
     if sources := report["scores"]:

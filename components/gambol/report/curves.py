@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gambol.files import read_json
+from gambol.loss_curves import curves_in
 
 _MOST_POINTS = 300
 
@@ -24,22 +25,13 @@ class Curve:
 
 
 def loss_curves(bundle: Path) -> list[Curve]:
-    """Any in a part.json, so that a researcher's generator can show its own too."""
-    curves = []
-    for path in sorted(bundle.rglob("part.json")):
-        part, fields = path.parent.relative_to(bundle).as_posix(), read_json(path)
-        for key, points in fields.items() if isinstance(fields, dict) else ():
-            if key.endswith("curve") and _is_a_curve(points):
-                words = [part.removeprefix("models/"), key.removesuffix("curve").strip("_")]
-                steps, losses = np.array([(p["step"], p["loss"]) for p in points], float).T
-                curves.append(_curve(", ".join(filter(None, words)), steps, losses))
-    return curves
-
-
-def _is_a_curve(points: object) -> bool:
-    if not (isinstance(points, list) and points):
-        return False
-    return all(isinstance(point, dict) and {"step", "loss"} <= point.keys() for point in points)
+    return [
+        _curve(name, *np.array(points, float).T)
+        for path in sorted(bundle.rglob("part.json"))
+        for name, points in curves_in(
+            path.parent.relative_to(bundle).as_posix(), read_json(path)
+        ).items()
+    ]
 
 
 def _curve(name: str, steps: np.ndarray, losses: np.ndarray) -> Curve:

@@ -67,7 +67,7 @@ def _merged(reports: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     for system, report in reports.items():
         for source, figures in report["scores"].items():
             if source in _BASELINES:
-                baselines[source] = figures
+                baselines.setdefault(source, figures)
             elif source == system:
                 own[source] = figures
             else:
