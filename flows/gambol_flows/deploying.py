@@ -85,7 +85,7 @@ def deploy(root: Path, stages_at_once: int | None = None) -> None:
 def _automations() -> dict[str, tuple[dict[str, Any], dict[str, Any]]]:
     """Each one's trigger and action. A webhook that was set before stays if none is given."""
     ours = {"prefect.resource.role": "flow", "prefect.resource.name": _FLOWS}
-    silence = {
+    silence: dict[str, Any] = {
         "posture": "Proactive",
         "match_related": ours | {"prefect.resource.name": [*_FLOWS, "stage"]},
         "after": [f"{_RUN}.{event}" for event in ("heartbeat", "Running")],

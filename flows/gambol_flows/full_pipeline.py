@@ -8,7 +8,6 @@ from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture, as_completed
 
-from gambol.ranks import LAUNCHER, PROCESSES
 from gambol.storage.objects import Objects
 from gambol_tasks.events import Event
 from gambol_tasks.graph import FINGERPRINT, cache_of, locked_stages, stage_graph
@@ -27,7 +26,10 @@ def full_pipeline(workspace: Path, until: str | None = None, name: str | None = 
         Event(stage, "planned").emit()
     cores = usable_cores()
     # A stage takes every GPU, or every process that it is given.
-    takes_all = shutil.which("nvidia-smi") or os.environ.keys() & {LAUNCHER, PROCESSES}
+    takes_all = shutil.which("nvidia-smi") or os.environ.keys() & {
+        "GAMBOL_LAUNCHER",
+        "GAMBOL_PROCESSES",
+    }
     at_once = 1 if takes_all else min(2, max(1, cores // _CORES_PER_STAGE))
     processes = StageProcesses(workspace, threads=cores // at_once)
     submitted: dict[str, PrefectFuture[bool]] = {}

@@ -82,10 +82,11 @@ def _step(repo: Repo, stage: Any, systems: dict[str, bool], hashes: dict[str, st
         raise InputError(
             f"To run on a worker, {name} needs cached outputs and a pool of cpu or gpu."
         )
-    if not systems.get(meta.get("system"), True):
+    if not systems.get(meta.get("system", ""), True):
         empty = [{"path": path, "hash": "md5", "md5": EMPTY_FOLDER} for path in outs]
         return Step(name, POOLS[pool], "", {}, {}, {"cmd": stage.cmd, "outs": empty})
-    settings, sources, makers = [], {}, {}
+    settings, sources = [], {}
+    makers: dict[str, str] = {}
     for dep in stage.deps:
         if isinstance(dep, ParamsDependency):
             settings.append(dep.read_params())

@@ -33,7 +33,8 @@ def record_run(
     root: Path, name: str | None, stages: Mapping[str, LockEntry], objects: Objects, note: str
 ) -> Recorded:
     """`stages` are this run's alone, so that no stale score stands beside new settings."""
-    outputs, curves = outputs_of(stages.values()), {}
+    outputs = outputs_of(stages.values())
+    curves: dict[str, Points] = {}
     for path, md5 in outputs.items():
         if path.startswith("artifacts/") and path != BUNDLE:
             for file, fields in objects.documents(md5, "part.json").items():
@@ -54,16 +55,13 @@ def _write_live(folder: Path, curves: Mapping[str, Points], reports: Mapping[str
         for step, loss in points:
             live.step = step
             live.log_metric(f"{re.sub(r'[^a-z0-9_]+', '_', name.lower())}/loss", loss)
-    for name, report in reports.items():
-        figures = next(iter(report["scores"].values()), {}) if "/" not in name else {}
-        for metric in figures.keys() & _HEADLINE:
-            live.log_metric(f"{name}/{metric}", figures[metric]["mean"], plot=False)
+    # The headline figures also stand in git, so that `dvc exp show` needs no remote for them.
     live.summary = {
-        key: dict(sorted(live.summary[key].items()))
-        for key in sorted(live.summary)
-        if key != "step"
+        name: {metric: figures[metric]["mean"] for metric in _HEADLINE if metric in figures}
+        for name, report in reports.items()
+        for figures in list(report["scores"].values())[:1]
+        if "/" not in name
     }
-    live.step = None
     live.make_summary()
 
 

@@ -13,6 +13,7 @@ from gambol.errors import InputError
 if TYPE_CHECKING:
     from gambol.workspace.sweeps import Point
     from gambol.workspace.workspace import Workspace
+    from gambol_tasks.sharing import Sharing
 
 
 def sweep(
@@ -51,12 +52,12 @@ def sweep(
     if on_cluster:
         from gambol_flows.submitting import run_and_wait
 
-        chosen = {"profile": profile, "data": data, "systems": systems, "until": until}
-        run_and_wait("sweep/default", {"name": name, "grid": grid, **chosen})
+        chosen: dict[str, Any] = {"profile": profile, "data": data, "systems": systems}
+        run_and_wait("sweep/default", {"name": name, "grid": grid, "until": until, **chosen})
     else:
         with workspace.locked():
-            choices = (profile, Path(data) if data else None, systems)
-            _run_here(workspace, sharing, points, choices, until)
+            chosen = {"profile": profile, "data": data and Path(data), "systems": systems}
+            _run_here(workspace, sharing, points, chosen, until)
     if as_json:
         for point in points:
             typer.echo(json.dumps({"experiment": point.name, "settings": point.settings}))
@@ -69,7 +70,11 @@ def sweep(
 
 
 def _run_here(
-    workspace: "Workspace", sharing: Any, points: list["Point"], choices: Any, until: str | None
+    workspace: "Workspace",
+    sharing: "Sharing",
+    points: list["Point"],
+    chosen: dict[str, Any],
+    until: str | None,
 ) -> None:
     from gambol.cli.watching import watch
     from gambol.storage.registry import Registry
@@ -84,7 +89,7 @@ def _run_here(
 
     def turn_to(point: "Point") -> None:
         (copy.root / "params.yaml").write_bytes(own)
-        configure(copy, *choices, point.settings)
+        configure(copy, **chosen, assignments=point.settings)
 
     # A wrong value in the last point must show before the first one trains.
     for point in points:

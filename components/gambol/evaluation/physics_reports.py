@@ -53,7 +53,7 @@ class PhysicsReports:
             return rows
 
         for name, assist in (("tracking", True), ("tracking_unassisted", False)):
-            done = dealt(simulated, [(assist, *trial) for trial in trials.values()], 1)
+            done = dealt(simulated, [(assist, depth, plain) for depth, plain in trials.values()], 1)
             rows = dict(zip(trials, done, strict=True))
             if assist:
                 rows[f"codebooks_{most}"] |= benchmark.foresight(most)

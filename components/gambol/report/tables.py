@@ -63,7 +63,8 @@ def _reports(scores: Path, bundle: Bundle) -> Iterator[tuple[str, dict[str, Any]
 
 def _merged(reports: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     """One run scores all its generators on the same clips, so they share their baselines."""
-    own, baselines, rest = {}, {}, {}
+    own, rest = {}, {}
+    baselines: dict[str, Figures] = {}
     for system, report in reports.items():
         for source, figures in report["scores"].items():
             if source in _BASELINES:
