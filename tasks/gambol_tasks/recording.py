@@ -16,7 +16,7 @@ from gambol.fingerprints import imported_modules
 from gambol.loss_curves import Points, curves_in
 from gambol.settings.section import PARAMS, read_params
 from gambol.storage.objects import LockEntry, Objects, outputs_of
-from gambol.workspace.experiments import CURVES, Experiment, record, reports_of
+from gambol.workspace.experiments import CURVES, Experiment, baseline, record, reports_of
 
 BUNDLE = "artifacts/bundle"
 _HEADLINE = ("r_at_3", "fid", "hit_at_5", "mauve")
@@ -41,6 +41,7 @@ def record_run(
                 part = PurePosixPath(path, file).parent.relative_to("artifacts")
                 curves |= curves_in(str(part), fields)
     reports = reports_of(outputs, objects)
+    baseline(root)  # DVCLive fails in a repository with no commit.
     _write_live(root / CURVES, curves, reports)
     YAML().dump({"schema": "2.0", "stages": dict(stages)}, lock := io.StringIO())
     return Recorded(record(root, name, lock.getvalue(), note, _own_code(root)), curves, reports)
