@@ -330,7 +330,7 @@ stages:
 
   bundle:
     cmd: python -m gambol.stages.bundle
-    params: [systems, generators, base_bundle]
+    params: [systems, generators, default_model, base_bundle]
     deps:
       - artifacts/fingerprints  # All of them, for the lineage.
       - artifacts/motions

@@ -1,6 +1,6 @@
-"""Whether Act shows every step of a plan in order, judged on the joints, and how smooth it is.
+"""Whether a model shows each step of a plan in order, judged on the joints, and how smoothly.
 
-Run it in a trained workspace: python benchmarks/plans.py [FIRST_SEED]
+Run it in a trained workspace: python benchmarks/plans.py [MODEL [FIRST_SEED]]
 """
 
 import sys
@@ -65,17 +65,17 @@ def acceleration(joints: Floats) -> Floats:
 
 def main() -> None:
     model, corpus = gambol.load(), Corpus(Path("artifacts"))
-    seed = int(sys.argv[1]) if sys.argv[1:] else 0
+    options = {"model": next(iter(sys.argv[1:]), None), "seed": int(next(iter(sys.argv[2:]), 0))}
     real = [features_to_joints(s.features[1:], corpus.skeleton) for s in corpus.samples("val", 8)]
     limit = np.percentile(np.concatenate([acceleration(clip) for clip in real]), 99)
     for prompt, actions in PROMPTS.items():
-        motions = model.generate([prompt] * SEEDS, seed=seed)
+        motions = model.generate([prompt] * SEEDS, **options)
         missing = [first_missing(motion.joints, actions.split()) for motion in motions]
         print(f"{missing.count(None)}/{SEEDS} in order: {prompt}", list(filter(None, missing)))
         # A plan's first steps do not depend on its later ones, which gives the seams' places.
         steps, seams = [s.text for s in read_steps(prompt, model.bundle.verbs, FPS).steps], []
         for count in range(1, len(steps)):
-            shorter = model.generate([f"({', '.join(steps[:count])})"] * SEEDS, seed=seed)
+            shorter = model.generate([f"({', '.join(steps[:count])})"] * SEEDS, **options)
             seams += [
                 acceleration(whole.joints)[len(part) - 5 : len(part) + 3]
                 for whole, part in zip(motions, shorter, strict=True)

@@ -178,7 +178,6 @@ ctmv:
   contrast_weight: 1.0
   joint_weight: 10.0
   speed_weight: 20.0
-  foot_weight: 0.0
   caption_share: 0.6
   masked_share: 0.3
   seed: 0

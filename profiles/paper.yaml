@@ -178,7 +178,6 @@ ctmv:
   contrast_weight: 0.0
   joint_weight: 0.0
   speed_weight: 0.0
-  foot_weight: 0.0
   caption_share: 0.0
   masked_share: 0.3
   seed: 0

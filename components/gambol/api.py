@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, overload
 
 from gambol import revising
-from gambol.bundle import SHIPPED, Bundle
+from gambol.bundle import Bundle
 from gambol.data.feedback import VERDICTS, FeedbackStore
 from gambol.errors import InputError
 from gambol.motion.features import face_forward, features_to_joints
@@ -39,12 +39,17 @@ Plans = list[list[str]]
 
 
 def load(bundle: str | PathLike[str] | None = None) -> "Gambol":
-    """Open a bundle: by default the enclosing workspace's current one, else the shipped one."""
+    """Open a bundle, by default the current one of the workspace that holds the current folder."""
     if bundle is None:
         workspace = Workspace.around(Path.cwd())
         bundle = workspace.current_bundle() if workspace else None
-    opened = Gambol(Bundle(Path(SHIPPED if bundle is None else bundle).absolute()))
-    log.info("Using %s", f"the bundle {bundle}" if bundle else "the shipped bundle")
+    if bundle is None:
+        raise InputError(
+            "There is no trained model here. Name a bundle, or make one: `gambol init DIR`, "
+            "then `gambol run` in DIR."
+        )
+    opened = Gambol(Bundle(Path(bundle).absolute()))
+    log.info("Using the bundle %s", bundle)
     return opened
 
 

@@ -14,7 +14,6 @@ from gambol.versioned import read_versioned
 FORMAT = 1
 CAPTIONS = "captions/captions.json"
 CLIPS = "clips/clips.json"
-SHIPPED = Path(__file__).with_name("shipped")
 
 
 class Bundle:
@@ -56,7 +55,7 @@ class Bundle:
         return self.folder / name
 
     def captions(self) -> list[str]:
-        """What its models were trained on, or in the shipped bundle prompts like those."""
+        """What its models were trained on."""
         return read_versioned(self.part("captions").parent / CAPTIONS, FORMAT)["captions"]
 
     def splits(self) -> dict[str, list[str]] | None:

@@ -1,9 +1,12 @@
 """Writing a bundle from a workspace's artifacts."""
 
 import shutil
+from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from gambol.bundle import CAPTIONS, CLIPS, FORMAT, Bundle
 from gambol.data.actions import Actions
@@ -13,6 +16,7 @@ from gambol.errors import InputError
 from gambol.files import folder_hash, folder_hashes, read_json, value_hash
 from gambol.motion.features import feature_blocks
 from gambol.settings.params import Params
+from gambol.text.everyday import everyday_actions
 from gambol.text.nearest import directions
 from gambol.text.paraphrases import paraphrase_words
 from gambol.text.prompts import words_in
@@ -75,14 +79,18 @@ def write_bundle(folder: Path, artifacts: Path, params: Params, base: Bundle | N
     write_versioned(folder / CAPTIONS, FORMAT, captions=known)
     write_versioned(folder / CLIPS, FORMAT, splits=splits)
     actions = Actions.read(artifacts / "annotate")
-    texts += [step for text in set(texts) for step in actions.instructions[text]]
+    steps = {step for text in texts for step in actions.instructions[text]}
+    texts += steps
     embedded = Rows(artifacts / "embed")
     vectors = directions(sorted(set(texts)), lambda some: [embedded[text] for text in some])
+    if prompts := _everyday_prompts(folder, steps):
+        from gambol.data.embeddings import Embeddings
+
+        texts += [*prompts, *paraphrase_words()]
+        vectors = np.concatenate([vectors, directions(prompts, Embeddings(artifacts / "embed"))])
     earlier = base.part("topics") if base and base.has("topics") else None
     write_topics(folder / "topics", vectors, earlier)
     hashes |= {name: folder_hashes(folder / name) for name in ("captions", "clips", "topics")}
-    if params.systems.diffusion and params.diffusion.paraphrases:
-        texts += paraphrase_words()
     generators = {name: each.generator for name, each in systems.items() if each.generator}
     default = base.default_model if base else params.default_model
     code = ["evaluator", *(stage for system in systems.values() for stage in system.stages)]
@@ -120,6 +128,15 @@ def write_bundle(folder: Path, artifacts: Path, params: Params, base: Bundle | N
         ),
         verbs=actions.verbs | (base.verbs if base else {}),
     )
+
+
+def _everyday_prompts(bundle: Path, steps: Collection[str]) -> list[str]:
+    """Those that its denoiser was taught beside the captions."""
+    part = bundle / "models/diffusion/part.json"
+    if not (part.exists() and read_json(part)["settings"].get("everyday_share")):
+        return []
+    shown = (each for each in everyday_actions() if any(map(each.pattern.search, steps)))
+    return [prompt for action in shown for prompt in action.prompts]
 
 
 def _trained_against(part: Path) -> dict[str, str]:

@@ -121,7 +121,7 @@ def test_each_step_is_capped_and_continues_from_the_codes_before_it(context, mon
         calls.append((before[0].tolist(), sample(prefix, before, *rest, **options)[0]))
         return calls[-1][1][None]
 
-    monkeypatch.setattr(act, "_sample", recording)
+    monkeypatch.setattr(act.model, "sample", recording)
     (motion,) = act.generate([Request("", 3, steps=tuple(map(Step, TEXTS)))])
     so_far = []
     for before, codes in calls:

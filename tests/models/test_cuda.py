@@ -9,7 +9,6 @@ import torch
 
 from corpora import tiny
 from gambol.errors import InputError
-from gambol.models.graphs import Graphed
 from gambol.models.sampler import uniform_noise
 from gambol.models.taat.act_model import ActModel
 from gambol.models.taat.vqvae import Vqvae
@@ -33,7 +32,7 @@ def job_for(corpus, **changes):
     return VqvaeJob(model, [each.features for each in corpus.samples("train")])
 
 
-def test_replayed_graphs_draw_the_processors_codes():
+def test_act_draws_the_processors_codes():
     torch.manual_seed(0)
     model = ActModel(tiny("act"), 24, 12).eval()
     rounds = [
@@ -41,9 +40,9 @@ def test_replayed_graphs_draw_the_processors_codes():
         for n, noise in enumerate(uniform_noise(range(12), 20).chunk(4))
     ]
     expected = [model.sample(*inputs, 5) for inputs in rounds]
-    graphed = Graphed(model.cuda().sample)
+    model.cuda()
     for inputs, codes in zip(rounds, expected, strict=True):
-        assert torch.equal(graphed(*(each.cuda() for each in inputs), 5).cpu(), codes)
+        assert torch.equal(model.sample(*(each.cuda() for each in inputs), 5).cpu(), codes)
 
 
 def test_a_latent_follows_from_its_seed_on_either_device_and_in_any_batch():

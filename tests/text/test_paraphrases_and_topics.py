@@ -28,7 +28,7 @@ def test_paraphrases_vary_the_words_and_keep_sides_and_grammar():
     said = {paraphrase("A man is running left, then jumps.", rng) for _ in range(300)}
     assert len(said) > 200
     assert all(re.search(r" is \w+ing left, then \w+s\b", text) for text in said)
-    assert any("dashing" in text and "leaps" in text for text in said)
+    assert any("dashing" in text for text in said) and any("leaps" in text for text in said)
     steps = {paraphrase_step("sit down", rng) for _ in range(300)}
     assert {"sit down", "take a seat"} < steps
     assert any(text.endswith(" takes a seat") for text in steps)

@@ -1,18 +1,15 @@
 import numpy as np
-import torch
 
 from corpora import profile, tiny
-from gambol.models.joint_error import foot_step_errors_m
-from gambol.models.unitmge.clips import retimed, training_clips
+from gambol.models.unitmge.clips import Clip, retimed, training_clips
 from gambol.models.unitmge.examples import Examples
+from gambol.models.unitmge.mcre import Mcre
 from gambol.models.unitmge.step_clips import StepClips
 from gambol.motion.features import features_to_joints
 from gambol.settings.fine_tune import TuningSettings
+from gambol.text.everyday import everyday_actions
 
-NEW_KEYS = {
-    "ctmv": {"foot_weight"},
-    "diffusion": {"step_share", "everyday_share", "paraphrases", "condition_noise", "tempo_range"},
-}
+NEW_KEYS = {"step_share", "everyday_share", "paraphrases", "condition_noise", "tempo_range"}
 
 
 def test_retiming_keeps_the_path(corpus):
@@ -22,15 +19,6 @@ def test_retiming_keeps_the_path(corpus):
     ends = [features_to_joints(each, corpus.skeleton)[-1, 0] for each in (poses, faster)]
     # The faster clip stops up to a frame short, and a run covers 0.2 m in one.
     assert np.linalg.norm(ends[0]) > 2 and np.linalg.norm(ends[0] - ends[1]) < 0.25
-
-
-def test_a_foot_that_makes_up_for_the_roots_error_does_not_slip(corpus):
-    errors = torch.zeros(1, 5, 67)
-    errors[..., 2] = 0.03
-    toe = 4 + 3 * (10 - 1) + 2
-    errors[0, :, toe] = -0.03 * torch.arange(5)
-    slips = foot_step_errors_m(errors, corpus.skeleton)[0, 1:]
-    np.testing.assert_allclose(slips, [[0.03, 0, 0.03, 0.03]] * 4, atol=1e-4)
 
 
 def test_a_step_is_told_its_context_and_none_of_its_own_frames(context, corpus):
@@ -47,10 +35,25 @@ def test_a_step_is_told_its_context_and_none_of_its_own_frames(context, corpus):
         np.testing.assert_allclose(np.linalg.norm(each.condition), 1, atol=1e-5)
 
 
+def test_an_everyday_prompt_comes_with_a_clip_that_is_captioned_so(context, corpus):
+    plans, rng = corpus.actions.instructions, np.random.default_rng(0)
+    clips = [c for c in training_clips(corpus) if all("kick" in text for text in c.texts)][:1]
+    clips += [Clip(clips[0].poses[:9], ("a person hums",))]
+    settings = tiny(
+        "diffusion", everyday_share=1, condition_dropout=0, masked_share=0, motion_share=0
+    )
+    examples = Examples(clips, context, settings)
+    examples.add_everyday(plans | {"a person hums": ["hum"]})
+    prompts = [p for each in everyday_actions() if "kick" in each.name for p in each.prompts]
+    conditions = Mcre.load(context.part("mcre")).of_texts(prompts, context.embed)
+    for drawn in (examples.draw(1, rng) for _ in range(10)):
+        assert len(drawn.clues) > 9
+        assert np.abs(conditions - drawn.condition).max(1).min() < 1e-5
+
+
 def test_settings_stored_before_the_new_keys_mean_what_they_did():
-    for section, keys in NEW_KEYS.items():
-        paper = getattr(profile("paper"), section)
-        assert type(paper)(**paper.model_dump(exclude=keys)) == paper
+    paper = profile("paper").diffusion
+    assert type(paper)(**paper.model_dump(exclude=NEW_KEYS)) == paper
     old = {"steps": 10, "learning_rate": 0.1}
     for cap, size in (({}, 256), ({"largest_batch": 64}, 64), ({"largest_batch": 512}, 256)):
         assert TuningSettings(**old, **cap).applied_to({"batch_size": 256})["batch_size"] == size

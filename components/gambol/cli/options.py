@@ -9,7 +9,7 @@ from gambol.errors import InputError
 
 BundleOption = Annotated[
     Path | None,
-    typer.Option("--bundle", metavar="DIR", help="Default: the workspace's, else the shipped one."),
+    typer.Option("--bundle", metavar="DIR", help="Default: the workspace's current bundle."),
 ]
 ModelOption = Annotated[
     str | None,

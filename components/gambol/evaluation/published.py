@@ -113,7 +113,7 @@ class PublishedEvaluator(Evaluator):
 
     def save(self, folder: Path) -> None:
         about = {"kind": "published", "skeleton": self.skeleton.name, "words": [*self._rows]}
-        save_part(folder, self, exact=True, **about)
+        save_part(folder, self, True, **about)  # Published scores need the weights unrounded.
 
     @classmethod
     def load(cls, folder: Path) -> "PublishedEvaluator":

@@ -15,7 +15,7 @@ FORMAT = 1
 M = TypeVar("M", bound=nn.Module)
 
 
-def save_part(folder: Path, model: nn.Module, *, exact: bool = False, **description: Any) -> None:
+def save_part(folder: Path, model: nn.Module, exact: bool = False, /, **description: Any) -> None:
     """Unless `exact`, learnt matrices are stored in 16 bits, which halves a part."""
     write_versioned(folder / "part.json", FORMAT, **description)
     weights = {name: tensor.cpu().contiguous() for name, tensor in model.state_dict().items()}

@@ -24,5 +24,3 @@ class CtmvSettings(TextVaeSettings):
     speed_weight: NonNegativeFloat
     caption_share: Share
     masked_share: Share
-    # Parts and workspaces from 0.2.0 lack this, and trained without it.
-    foot_weight: NonNegativeFloat = 0

@@ -7,11 +7,10 @@ import numpy as np
 from gambol.bundle import Bundle
 from gambol.data.dataset import MIN_FRAMES
 from gambol.data.store import REPLAYED, Caption
-from gambol.models.generator import Context, Request, import_generator
+from gambol.models.generator import Request
 from gambol.motion.skeleton import Floats
 from gambol.progress import Progress
-from gambol.settings.embed import EmbedSettings
-from gambol.text.encoder import TextEncoder
+from gambol.stages.bundled import generator_in
 
 _AT_ONCE = 256
 
@@ -23,9 +22,7 @@ def replayed(base: Bundle, count: int) -> Iterator[tuple[Caption, Floats]]:
         return
     known = base.captions()
     texts = [known[place] for place in np.random.default_rng(0).permutation(len(known))[:count]]
-    encoder = TextEncoder(EmbedSettings(**base.text_encoder))
-    context = Context(base.part(f"models/{name}"), base.skeleton, encoder, base.part)
-    model = import_generator(base.generators[name])(context)
+    model = generator_in(base, name)
     progress = Progress(len(texts), "clips")
     requests = [Request(text, seed) for seed, text in enumerate(sorted(texts, key=len))]
     for start in range(0, len(requests), _AT_ONCE):

@@ -13,7 +13,6 @@ from torch import Tensor
 from gambol.data.corpus import Corpus
 from gambol.errors import InputError
 from gambol.models.generator import Context, Generator, Request
-from gambol.models.graphs import Graphed
 from gambol.models.padding import padded
 from gambol.models.parts import load_weights, read_part, save_part
 from gambol.models.sampler import uniform_noise
@@ -58,7 +57,7 @@ class Act(Generator):
         part = read_part(context.folder)
         model = ActModel(ActSettings(**part["settings"]), **part["sizes"])
         self.model, self.vqvae = load_weights(context.folder, model), Vqvae.load(context.vqvae)
-        self._embed, self._sample = context.embed, Graphed(self.model.sample)
+        self._embed = context.embed
 
     def generate(self, requests: Sequence[Request]) -> list[Floats]:
         settings = self.model.settings
@@ -106,7 +105,7 @@ class Act(Generator):
             contexts = np.stack([last_codes(codes, reach, end) for codes in before])
             if all(segment.codes for segment in segments):
                 longest = min(longest, max(segment.codes for segment in segments))
-            sampled = self._sample(
+            sampled = self.model.sample(
                 prefix([segment.text for segment in segments]),
                 torch.from_numpy(contexts).to(device),
                 torch.tensor([segment.codes for segment in segments], device=device),

@@ -11,6 +11,7 @@ from gambol.models.taat.vqvae import Codes
 from gambol.settings.act import ActSettings
 
 MAX_CODES = 50
+_GPU_STEPS_BETWEEN_LOOKS = 8
 
 
 def last_codes(codes: Codes, count: int, end: int) -> Codes:
@@ -111,9 +112,10 @@ class ActModel(nn.Module):
             ended |= codes == self.end
             result[running, step] = codes.masked_fill(ended, self.end)
             ended |= wanted == step + 1
-            # A GPU is quicker to carry on than to be asked. Dropping rows copies the cache, which
-            # pays only once many have ended.
-            if not ended.is_cuda and 4 * ended.sum() >= len(running):
+            # Asking makes the host wait for a GPU. Dropping rows copies the cache, which pays only
+            # once many have ended.
+            asks = not ended.is_cuda or step % _GPU_STEPS_BETWEEN_LOOKS == 0
+            if asks and 4 * ended.sum() >= len(running):
                 if ended.all():
                     break
                 rows = (~ended).repeat(copies)

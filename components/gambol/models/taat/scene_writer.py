@@ -15,6 +15,7 @@ from gambol.files import value_hash
 from gambol.fingerprints import fingerprint
 from gambol.models.language import LanguageModel
 from gambol.motion.skeleton import Floats
+from gambol.ranks import dealt
 from gambol.settings.scene_texts import SceneTextSettings
 from gambol.text.answers import remembered
 from gambol.text.bank import read_bank
@@ -31,6 +32,7 @@ from gambol.text.scene_prompts import (
 
 SCENES_EACH = 2
 _MAX_TOKENS_EACH = 24
+_PROMPTS_AT_ONCE = 1024
 _EXAMPLE_NOISE = 0.02
 
 
@@ -54,6 +56,11 @@ class SceneWriter:
         asker = [settings.model, settings.revision, settings.temperature]
         if settings.source != "endpoint":
             asker.append(fingerprint("gambol.text.scene_prompts", "gambol.models.language"))
+
+        def answered(share: Sequence[tuple[Any, int]]) -> list[list[Reply]]:
+            prompts, seeds = zip(*share, strict=True)
+            return remembered(self._replies, asker, self._ask, prompts, seeds)
+
         for attempt in range(settings.attempts):
             waiting = [place for place, scenes in enumerate(kept) if len(scenes) < SCENES_EACH]
             names = ([settings.seed, captions[p].clip, captions[p].text, attempt] for p in waiting)
@@ -62,7 +69,7 @@ class SceneWriter:
                 self._prompt(captions[place].text, plans[place], keys[place], seed)
                 for place, seed in zip(waiting, seeds, strict=True)
             ]
-            answers = remembered(self._replies, asker, self._ask, prompts, seeds)
+            answers = dealt(answered, list(zip(prompts, seeds, strict=True)), _PROMPTS_AT_ONCE)
             for place, replies in zip(waiting, answers, strict=True):
                 found = [scenes_in(reply) for reply in replies]
                 self.counts["empty_or_cut_off"] += found.count([])

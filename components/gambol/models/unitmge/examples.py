@@ -87,6 +87,8 @@ class Examples:
         self._steps: list[_Step] = []
         self._everyday: dict[str, _Everyday] = {}
         self._everyday_of: dict[str, list[str]] = {}
+        self._everyday_odds = np.empty(0)
+        self._instructions: dict[str, Floats] = {}
 
     def __len__(self) -> int:
         return len(self.motions)
@@ -204,12 +206,9 @@ class Examples:
             text: [text, *(reword(text, rng) for _ in range(times * settings.paraphrases))]
             for text in sorted(set(texts))
         }
-        said, vectors = sorted({way for each in ways.values() for way in each}, key=_by_length), {}
+        said = sorted({way for each in ways.values() for way in each}, key=lambda t: (len(t), t))
+        vectors: dict[str, Floats] = {}
         for start in range(0, len(said), _AT_ONCE):
             some = said[start : start + _AT_ONCE]
             vectors |= dict(zip(some, self._mcre.of_texts(some, self._embed), strict=True))
         return {text: np.array([vectors[way] for way in each]) for text, each in ways.items()}
-
-
-def _by_length(text: str) -> tuple[int, str]:
-    return len(text), text
