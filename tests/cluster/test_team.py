@@ -12,6 +12,8 @@ import pytest
 from corpora import ROOT
 from gambol.files import folder_hashes
 from gambol.settings.section import read_params
+from gambol.storage.objects import Objects, outputs_of
+from gambol.workspace.experiments import find_experiment
 from gambol.workspace.git import git
 from team import assert_all_end, eventually, local_team
 
@@ -135,6 +137,14 @@ def test_an_upload_sends_only_what_changed(team, starter, tmp_path):
     assert f"sent 1 of {count} files" in team.gambol("cluster", "upload", data).stdout
     assert team.store().mirror("data/takes", tmp_path / "back")
     assert folder_hashes(tmp_path / "back").items() <= folder_hashes(data).items()
+
+
+def test_a_run_in_a_clone_reaches_the_team(team, tmp_path):
+    git(tmp_path, "clone", "--quiet", str(team.root), ".")
+    options = ("--until", "starter", "--name", "laptop", "-S", "starter.seed=5")
+    team.gambol("run", *options, folder=tmp_path)
+    (md5,) = outputs_of(find_experiment(team.root, "laptop").stages.values()).values()
+    assert Objects(tmp_path / "empty", team.store()).is_stored(md5)
 
 
 def test_s3_lets_one_of_two_promotions_through(team):

@@ -10,9 +10,10 @@ from gambol.workspace.comparison import Comparison
 from gambol.workspace.configuring import configure
 from gambol.workspace.creation import create_workspace
 from gambol.workspace.downloads import models_of_run
-from gambol.workspace.experiments import check_name, record
+from gambol.workspace.experiments import check_name, is_clone_of, record
 from gambol.workspace.git import git
 from gambol.workspace.sweeps import points_of, read_grid
+from gambol_tasks.sharing import Sharing
 from stored import lock_of, write_output
 
 
@@ -43,6 +44,18 @@ def test_a_name_that_was_taken_meanwhile_keeps_both_runs(workspace):
     first = record(workspace.root, "a", "stages: {one: {}}", "")
     second = record(workspace.root, "a", "stages: {two: {}}", "")
     assert (list(first.stages), list(second.stages)) == (["one"], ["two"])
+
+
+def test_only_a_clone_of_the_teams_repository_shares_its_runs(workspace, tmp_path, monkeypatch):
+    record(workspace.root, "theirs", "", "")
+    git(tmp_path, "clone", "--quiet", str(workspace.root), "clone")
+    assert is_clone_of(tmp_path / "clone", str(workspace.root))
+    private = create_workspace(tmp_path / "private")
+    configure(private, assignments=["act.steps=3"])
+    record(private.root, "mine", "", "")
+    monkeypatch.setenv("GAMBOL_STORE", "never asked")
+    monkeypatch.setenv("GAMBOL_REPO", str(workspace.root))
+    assert Sharing(private, writing=True).store is None
 
 
 @pytest.mark.parametrize("name", ["", "-a", "a b", "a/b", "a..b", "a.", "a.lock", "a;b", "a\n"])

@@ -20,6 +20,7 @@ from gambol.workspace.git import git, git_or_none, identity
 
 LOCK, CURVES = "dvc.lock", "dvclive"
 _NAME = re.compile(r"[A-Za-z0-9](?:[\w-]|\.(?=\w))*(?<!\.lock)", re.ASCII)
+_THEIRS = "refs/gambol-team"
 _REFS = "refs/exps/??/*/*"
 _OWN_FILES = (
     *("dvc.yaml", str(PARAMS), "prefect.yaml", "profiles", "sweeps", ".gitignore", ".dvcignore"),
@@ -116,6 +117,21 @@ def reports_of(outputs: Mapping[str, str], objects: Objects) -> dict[str, dict[s
             for file in sorted(found, key=lambda name: (name != "metrics.json", name)):
                 reports[f"{system}/{Path(file).stem}".removesuffix("/metrics")] = found[file]
     return reports
+
+
+def is_clone_of(root: Path, repo: str) -> bool:
+    """Whether the two have a commit in common."""
+    git(
+        root,
+        "fetch",
+        "--quiet",
+        "--no-tags",
+        "--no-write-fetch-head",
+        "--",
+        repo,
+        f"+HEAD:{_THEIRS}",
+    )
+    return bool(git_or_none(root, "merge-base", "HEAD", _THEIRS))
 
 
 def fetch_experiments(root: Path, repo: str, only_theirs: bool = False) -> None:
