@@ -60,9 +60,8 @@ def test_plain_dvc_finds_the_experiment_and_pulls_the_same_bundle(team, run, tmp
     git(tmp_path, "clone", "--quiet", str(team.root), ".")
     for command in (
         ("remote", "add", "--local", "--default", "team", team.variables["GAMBOL_STORE"]),
-        ("exp", "pull", "origin", "first", "--no-cache"),
+        ("exp", "pull", "origin", "first"),
         ("exp", "apply", "first"),
-        ("pull", "bundle"),
     ):
         team.module("dvc", *command, folder=tmp_path)
     team.gambol("models", "pull", "first", "-o", tmp_path / "kept")
@@ -136,7 +135,7 @@ def test_an_upload_sends_only_what_changed(team, starter, tmp_path):
     (data / "texts/run_000.txt").write_text("a person dashes\n")
     assert f"sent 1 of {count} files" in team.gambol("cluster", "upload", data).stdout
     assert team.store().mirror("data/takes", tmp_path / "back")
-    assert folder_hashes(tmp_path / "back").items() <= folder_hashes(data).items()
+    assert sorted(folder_hashes(tmp_path / "back").values()) == sorted(folder_hashes(data).values())
 
 
 def test_a_run_in_a_clone_reaches_the_team(team, tmp_path):

@@ -111,6 +111,8 @@ def test_diffusion_alone_and_a_corpus_of_texts(workspace, tmp_path):
         "models/diffusion",
         "text",
         "captions",
+        "clips",
+        "topics",
     }
     (result,) = lines(gambol(workspace, "generate", "jump", "--json", "-o", "a.npy"))
     assert result["model"] == "diffusion"
