@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 import gambol
 
@@ -58,7 +58,10 @@ def main() -> None:
             page.get_by_role("spinbutton", name="Seed").fill("0")
             for model in models:
                 for name in models:
-                    page.get_by_role("checkbox", name=name, exact=True).set_checked(name == model)
+                    box = page.get_by_role("checkbox", name=name, exact=True)
+                    if box.is_checked() != (name == model):
+                        box.click()
+                    expect(box).to_be_checked(checked=name == model)
                 laps = [lap(page, prompt) for prompt in PROMPTS]
                 print(f"{model}: median {statistics.median(laps):.2f} s, slowest {max(laps):.2f} s")
     finally:

@@ -88,8 +88,10 @@ def test_a_newcomer_makes_scrubs_and_downloads_a_clip(tab, models):
 
 
 def test_samples_and_models_stand_side_by_side(tab, models):
-    for name in ("act", "diffusion", "physics"):
-        tab.page.get_by_role("checkbox", name=name).set_checked(True)
+    for name in ("diffusion", "physics"):
+        # The tick comes back from the server, later than `set_checked` would look for it.
+        (box := tab.page.get_by_role("checkbox", name=name)).click()
+        expect(box).to_be_checked()
     tab.fill(Samples=5)
     tab.type("a person jumps")
     expect(tab.alerts).to_contain_text("15 clips, and the view holds 12")
