@@ -19,6 +19,8 @@ from gambol.storage.store import Store, is_below, side_by_side
 OBJECTS = "files/md5"
 EMPTY_FOLDER = "d751713988987e9331980363e24189ce.dir"
 """The hash of the listing `[]`."""
+_MOST_ASKED_FOR = 200
+"""Beyond this many files, listing the remote is quicker than asking for each."""
 HASH = re.compile(r"\b[0-9a-f]{32}\b(?:\.dir)?")
 LockEntry = Mapping[str, Any]
 """A stage's part of dvc.lock."""
@@ -87,14 +89,18 @@ class Objects:
         return has(key_of(md5)) and all(side_by_side(has, map(key_of, self.files(md5).values())))
 
     def push(self, md5: str) -> None:
-        def send(each: str) -> None:
-            assert self._remote
-            if not self._remote.has(key_of(each)):
-                self._remote.upload(self.path(each), key_of(each))
+        remote, hashes = self._remote, set(self.files(md5).values()) - {md5}
+        assert remote
+        if is_listed := len(hashes) > _MOST_ASKED_FOR:
+            hashes -= {name.replace("/", "") for name in remote.listing(OBJECTS)}
 
-        # The listing goes last, since DVC takes it to mean that its files are there.
-        side_by_side(send, set(self.files(md5).values()) - {md5})
-        send(md5)
+        def send(each: str, is_absent: bool = is_listed) -> None:
+            if is_absent or not remote.has(key_of(each)):
+                remote.upload(self.path(each), key_of(each))
+
+        # The folder's own object goes last, since DVC takes it to mean that its files are there.
+        side_by_side(send, hashes)
+        send(md5, is_absent=False)
 
 
 def _is_sound(path: Path, md5: str) -> bool:

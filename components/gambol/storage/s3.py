@@ -1,9 +1,11 @@
 """A store in S3, on AWS or at any compatible endpoint. Credentials are boto3's to find."""
 
 import logging
+import os
 import re
 import time
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -22,8 +24,10 @@ log = logging.getLogger(__name__)
 
 _URL = re.compile(r"s3://(?P<bucket>[\w.-]+)(/(?P<prefix>.*?))?/*", re.IGNORECASE)
 _SECONDS_OF_PATIENCE = 300
-# A file that goes up in one part has its MD5 as its ETag, which spares sending it twice.
-_TRANSFERS = TransferConfig(multipart_threshold=64 * 2**20, max_concurrency=4)
+# A smaller file goes in one request. That is several times quicker than boto3's managed transfers,
+# and makes its ETag its MD5, which spares sending it twice.
+_IN_PARTS_FROM = 64 * 2**20
+_TRANSFERS = TransferConfig(multipart_chunksize=16 * 2**20, max_concurrency=4)
 _OUTAGES = (
     exceptions.ConnectionError,
     exceptions.HTTPClientError,
@@ -102,14 +106,25 @@ class S3Store(Store):
         def send() -> None:
             # Through one handle, so that a file that is replaced meanwhile still arrives whole.
             with path.open("rb") as file:
-                self.client.upload_fileobj(file, **self._at(key), Config=_TRANSFERS)
+                if os.fstat(file.fileno()).st_size < _IN_PARTS_FROM:
+                    self.client.put_object(**self._at(key), Body=file.read())
+                else:
+                    self.client.upload_fileobj(file, **self._at(key), Config=_TRANSFERS)
 
         self._ask(send)
 
     def download(self, key: str, path: Path) -> bool:
         def fetch() -> bool:
-            with written_whole(path) as draft, draft.open("wb") as file:
-                self.client.download_fileobj(**self._at(key), Fileobj=file, Config=_TRANSFERS)
+            reply = self.client.get_object(**self._at(key))
+            with (
+                closing(reply["Body"]) as body,
+                written_whole(path) as draft,
+                draft.open("wb") as file,
+            ):
+                if reply["ContentLength"] < _IN_PARTS_FROM:
+                    file.write(body.read())
+                else:
+                    self.client.download_fileobj(**self._at(key), Fileobj=file, Config=_TRANSFERS)
             return True
 
         return bool(self._ask(fetch))
