@@ -7,7 +7,7 @@ systems:
   physics: true
   text: false
 generators: {}
-default_model: diffusion
+default_model: act
 base_bundle: null
 fine_tune:
   replay:
