@@ -12,13 +12,14 @@ from gambol.motion.skeleton import SKELETONS
 from gambol.versioned import read_versioned
 
 FORMAT = 1
+MANIFEST = "manifest.json"
 CAPTIONS = "captions/captions.json"
 CLIPS = "clips/clips.json"
 
 
 class Bundle:
     def __init__(self, folder: Path) -> None:
-        path = folder / "manifest.json"
+        path = folder / MANIFEST
         if not path.is_file():
             raise InputError(f"{folder} is no bundle: it has no manifest.json.")
         manifest = read_versioned(path, FORMAT)
@@ -26,7 +27,8 @@ class Bundle:
         try:
             self.generators: dict[str, str] = manifest["generators"]
             self.default_model: str = next(iter(self.generators), "act")
-            self.text_encoder = manifest["base_models"]["text_encoder"]
+            self.base_models: dict[str, Any] = manifest["base_models"]
+            self.text_encoder = self.base_models["text_encoder"]
             self.skeleton = SKELETONS[manifest["skeleton"]["name"]]
             self.vocabulary = frozenset(manifest["vocabulary"].split())
             self.verbs: dict[str, str] = manifest["verbs"]
@@ -58,14 +60,14 @@ class Bundle:
         """What its models were trained on."""
         return read_versioned(self.part("captions").parent / CAPTIONS, FORMAT)["captions"]
 
-    def splits(self) -> dict[str, list[str]] | None:
-        """The names of the clips in each split. A bundle from before 0.3.0 does not say."""
-        if not self.has("clips"):
-            return None
-        return read_versioned(self.part("clips").parent / CLIPS, FORMAT)["splits"]
+    def files(self) -> dict[str, Path]:
+        """Each file by its place in the bundle, once all are found to be sound."""
+        folders = {part: self.part(part) for part in self._parts}
+        files = {f"{p}/{name}": folders[p] / name for p in folders for name in self._parts[p]}
+        return files | {MANIFEST: self.folder / MANIFEST}
 
     def copy_to(self, folder: Path) -> None:
         with written_whole(folder) as draft:
             for name in self._parts:
                 shutil.copytree(self.part(name), draft / name)
-            shutil.copyfile(self.folder / "manifest.json", draft / "manifest.json")
+            shutil.copyfile(self.folder / MANIFEST, draft / MANIFEST)

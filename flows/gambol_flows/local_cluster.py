@@ -82,7 +82,7 @@ class LocalCluster:
         self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
         with FileLock(self.folder / "lock"):
             state = self._state() if self._path.exists() else self._new_state()
-            ports, home = state["ports"], self.folder / "prefect"
+            ports = state["ports"]
             weed = weed_command(self.folder / "s3", _HOST, ports, say)
             prefect = [sys.executable, "-m", "prefect"]
             say("Starting the S3 server and the Prefect server.")
@@ -90,8 +90,7 @@ class LocalCluster:
             self._start(
                 "server",
                 [*prefect, "server", "start", "--host", _HOST, "--port", str(ports["server"])],
-                _SERVER
-                | {"PREFECT_HOME": str(home), "PREFECT_SERVER_API_AUTH_STRING": state["auth"]},
+                _SERVER | {"PREFECT_SERVER_API_AUTH_STRING": state["auth"]},
             )
             self._wait_for("s3", self._has_bucket)
             self._wait_for("server", lambda: self._ask("GET", "health"))

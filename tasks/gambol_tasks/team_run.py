@@ -11,13 +11,14 @@ from prefect import get_run_logger
 from prefect.runtime import flow_run
 
 from gambol.errors import InputError
-from gambol.settings.ingest import RAW
+from gambol.settings.ingest import DATASET_NAME, RAW
 from gambol.storage.objects import LostObjectError, outputs_of
 from gambol.storage.registry import Registry
 from gambol.storage.s3 import S3Store
 from gambol.storage.team import DATA, claiming, team_repo, team_store
 from gambol.workspace.configuring import configure
 from gambol.workspace.experiments import check_new_name, fetch_experiments, push_experiment
+from gambol.workspace.raw_data import plain_name
 from gambol.workspace.upgrading import upgrade
 from gambol.workspace.workspace import Workspace
 from gambol_tasks.checkouts import checkout, worker_objects
@@ -83,7 +84,7 @@ class TeamRun:
         """From an S3 address, a folder on this machine, or a name in the store."""
         if data.lower().startswith("s3:"):
             source = S3Store(data).check(writing=False)
-            name = re.sub(r"^\W+|[^\w.-]+", "", source.url.rpartition("/")[2]) or "dataset"
+            name = plain_name(source.url.rpartition("/")[2])
             # Not straight into data/raw, where the name may be taken.
             if not source.mirror("", place := self.workspace.state / DATA / name):
                 raise InputError(f"There is no file below {source.url}.")
@@ -96,7 +97,7 @@ class TeamRun:
     def _fetch(self, place: str) -> None:
         """Fill a folder of data/raw that the settings name."""
         name = place.removeprefix(f"{RAW}/")
-        if not re.fullmatch(r"\w[\w.-]*", name):
+        if not re.fullmatch(DATASET_NAME, name):
             raise InputError(f"{name!r} is no dataset's name, s3:// address or absolute path.")
         if name.startswith("base-"):
             self.registry.fetch(name.removeprefix("base-"), self.root / place)

@@ -92,11 +92,12 @@ def upload(
     ] = False,
 ) -> None:
     """Put a dataset in the team's store, or add its new files. Runs then take `data=NAME`."""
+    from gambol.settings.ingest import DATASET_NAME
     from gambol.storage.team import DATA, team_store
     from gambol.workspace.raw_data import dataset_files
 
     name = name or folder.resolve().name
-    if not re.fullmatch(r"\w[\w.-]*", name) or name == "starter" or name.startswith("base-"):
+    if not re.fullmatch(DATASET_NAME, name) or name == "starter" or name.startswith("base-"):
         raise InputError(
             f"{name!r} cannot name a dataset. Give a --name of letters, digits and '-'."
         )

@@ -7,6 +7,7 @@ from gambol.settings.section import Section
 
 RAW = "data/raw"
 STARTER = f"{RAW}/starter"
+DATASET_NAME = r"\w[\w.-]*"
 
 
 class StarterSettings(Section):
@@ -20,6 +21,6 @@ class IngestSettings(Section):
     @field_validator("data")
     @classmethod
     def _inside_the_workspace(cls, data: str) -> str:
-        if not re.fullmatch(rf"{RAW}/\w[\w.-]*", data):
+        if not re.fullmatch(f"{RAW}/{DATASET_NAME}", data):
             raise ValueError(f"{data!r} is no folder in {RAW}; --data DIR brings one there")
         return data

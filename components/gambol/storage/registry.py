@@ -11,14 +11,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from gambol.bundle import CLIPS, Bundle
+from gambol.bundle import CLIPS, MANIFEST, Bundle
 from gambol.data.layout import original_of
 from gambol.errors import InputError
-from gambol.files import read_json
 from gambol.storage.store import Store, side_by_side
 
 BUNDLES = "bundles"
-MANIFEST = "manifest.json"
 _CURRENT, _LOG = f"{BUNDLES}/current", f"{BUNDLES}/log"
 Action = Literal["built", "promoted", "refused", "rolled back", "pinned", "unpinned"]
 
@@ -90,7 +88,7 @@ class Registry:
 
     def add(self, folder: Path, run: str) -> str:
         bundle = Bundle(folder)
-        place, files = f"{BUNDLES}/{bundle.name}", _checked_files(bundle)
+        place, files = f"{BUNDLES}/{bundle.name}", bundle.files()
         self.record("built", bundle.name, run)
         # A bundle counts as there once its manifest is.
         self.store.send({name: path for name, path in files.items() if name != MANIFEST}, place)
@@ -101,7 +99,7 @@ class Registry:
         self.store.mirror(f"{BUNDLES}/{name}", place)
         try:
             bundle = Bundle(place)
-            if _checked_files(bundle) and bundle.name == name:
+            if bundle.files() and bundle.name == name:
                 return bundle
         except InputError:
             pass
@@ -181,13 +179,6 @@ class Registry:
     def _log(self) -> list[Decision]:
         keys = [f"{_LOG}/{name}" for name in sorted(self.store.listing(_LOG))]
         return [Decision(**each) for each in side_by_side(self.store.read_record, keys) if each]
-
-
-def _checked_files(bundle: Bundle) -> dict[str, Path]:
-    parts = read_json(bundle.folder / MANIFEST)["parts"]
-    folders = {part: bundle.part(part) for part in parts}
-    files = {f"{part}/{name}": folders[part] / name for part in parts for name in parts[part]}
-    return files | {MANIFEST: bundle.folder / MANIFEST}
 
 
 def _names_of(clip: str, by_end: bool = False) -> set[str]:

@@ -26,7 +26,8 @@ def write_topics(folder: Path, vectors: Floats, base: Path | None = None) -> Non
     """Keep a few of the [N, width] directions, each the farthest from those kept before it."""
     usual = np.square(vectors.mean(0)).sum(keepdims=True)
     if base:
-        vectors, usual = np.concatenate([_read(base)[0], vectors]), _read(base)[1]
+        landmarks, usual = _read(base)
+        vectors = np.concatenate([landmarks, vectors])
     kept, likeness = [], np.full(len(vectors), -np.inf)
     for _ in range(min(_MOST_LANDMARKS, len(vectors))):
         kept.append(vectors[likeness.argmin()])

@@ -5,7 +5,6 @@ from pathlib import Path
 from huggingface_hub import snapshot_download
 
 from gambol.bundle import Bundle
-from gambol.files import read_json
 from gambol.settings.params import Params
 from gambol.settings.section import PARAMS, parse_section, read_params
 from gambol.text.hub import loading
@@ -49,7 +48,7 @@ def models_of_run(workspace: Workspace | None, profile: str | None, systems: str
 
 
 def models_of_bundle(bundle: Bundle) -> Models:
-    named = read_json(bundle.folder / "manifest.json")["base_models"].values()
+    named = bundle.base_models.values()
     return [(each["model"], each["revision"]) for each in named if not Path(each["model"]).is_dir()]
 
 

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gambol.bundle import MANIFEST
 from gambol.storage.objects import HASH, OBJECTS, key_of
-from gambol.storage.registry import BUNDLES, MANIFEST, Registry
+from gambol.storage.registry import BUNDLES, Registry
 from gambol.storage.store import Store, side_by_side
 from gambol.storage.team import WORK
 from gambol.workspace.experiments import LOCK, experiments, fetch_experiments

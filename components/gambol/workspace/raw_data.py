@@ -13,9 +13,14 @@ from gambol.settings.ingest import RAW, STARTER
 from gambol.workspace.workspace import Workspace
 
 
+def plain_name(name: str) -> str:
+    """What is left of it as a dataset's name."""
+    return re.sub(r"^\W+|[^\w.-]+", "", name) or "dataset"
+
+
 def place_for(workspace: Workspace, data: Path) -> str:
     """The dataset's folder in the workspace: never one that holds the only copy of other data."""
-    name = re.sub(r"^\W+|[^\w.-]+", "", data.resolve().name) or "dataset"
+    name = plain_name(data.resolve().name)
     while True:
         place = workspace.root / RAW / name
         is_free = not place.exists() or _source_of(place) == data.resolve()
