@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 SOURCE := components tasks flows
 DEMO ?= demo
+BENCH ?= bench
 
-.PHONY: install demo test test-slow lint constraints
+.PHONY: install demo bench test test-slow lint constraints
 
 install: .venv/.installed
 	@$(BIN)/python -m compileall -q $(SOURCE)
@@ -19,6 +20,14 @@ demo: install
 	@$(BIN)/gambol generate "a person walks forward" --bundle $(DEMO)/artifacts/bundle \
 		-o $(DEMO)/a-person-walks-forward.gif
 	@echo "Open the report: $(DEMO)/artifacts/report/report.html"
+
+# DATA is a dataset's folder. Without it, training and scoring are timed on the synthetic corpus.
+bench: install
+	for part in sampling commands language; do $(BIN)/python benchmarks/$$part.py || exit; done
+	$(BIN)/gambol init $(BENCH)
+	cd $(BENCH) && $(BIN)/gambol run --until embed $(if $(DATA),--profile cpu --data $(abspath $(DATA)))
+	cd $(BENCH) && for part in training scoring; do \
+		$(BIN)/python $(CURDIR)/benchmarks/$$part.py || exit; done
 
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m 'not slow' -n 2 --dist loadfile --no-loadscope-reorder

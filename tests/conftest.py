@@ -14,8 +14,8 @@ from gambol.files import read_json, write_json
 from running import TINY, gambol
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-# Tests compare bit for bit. Those of the GPU ask for it themselves.
-os.environ["GAMBOL_DEVICE"] = "cpu"
+# Tests compare bit for bit. Those of the GPU and of bfloat16 ask for it themselves.
+os.environ |= {"GAMBOL_DEVICE": "cpu", "GAMBOL_PRECISION": "float32"}
 # A shell that points at a team's store must not receive the tests' runs.
 os.environ.pop("GAMBOL_STORE", None)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)

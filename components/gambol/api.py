@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, overload
 
 from gambol import revising
-from gambol.bundle import Bundle
+from gambol.bundle import SHIPPED, Bundle, folder_named
 from gambol.data.feedback import VERDICTS, FeedbackStore
 from gambol.errors import InputError
 from gambol.motion.features import face_forward, features_to_joints
@@ -39,17 +39,13 @@ Plans = list[list[str]]
 
 
 def load(bundle: str | PathLike[str] | None = None) -> "Gambol":
-    """Open a bundle, by default the current one of the workspace that holds the current folder."""
+    """Open a bundle: by default the current one of the workspace here, else the shipped one."""
     if bundle is None:
         workspace = Workspace.around(Path.cwd())
-        bundle = workspace.current_bundle() if workspace else None
-    if bundle is None:
-        raise InputError(
-            "There is no trained model here. Name a bundle, or make one: `gambol init DIR`, "
-            "then `gambol run` in DIR."
-        )
-    opened = Gambol(Bundle(Path(bundle).absolute()))
-    log.info("Using the bundle %s", bundle)
+        bundle = (workspace and workspace.current_bundle()) or SHIPPED
+    opened = Gambol(Bundle(folder_named(Path(bundle))))
+    is_shipped = opened.bundle.folder == SHIPPED
+    log.info("Using the %s", "shipped bundle" if is_shipped else f"bundle {bundle}")
     return opened
 
 
@@ -185,7 +181,7 @@ class Gambol:
             from gambol.text.endpoint_think import think_on
 
             return think_on(Endpoint(llm), scenes)
-        return self._think(scenes) if scenes else []
+        return self.thinker(scenes) if scenes else []
 
     @overload
     def caption(self, motions: MotionLike) -> str: ...
@@ -316,7 +312,7 @@ class Gambol:
         return clip[revising.excerpt(clip, None, MAX_SECONDS, "An edit's direction")]
 
     @cached_property
-    def _think(self) -> "Think":
+    def thinker(self) -> "Think":
         if not self.bundle.has("think"):
             raise InputError(
                 f"{self.bundle.folder} has no Think model. Train one with `gambol run --systems "

@@ -15,6 +15,12 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 CAPTIONS = "captions/captions.json"
 CLIPS = "clips/clips.json"
+SHIPPED = Path(__file__).with_name("shipped")
+
+
+def folder_named(name: Path) -> Path:
+    """`shipped` names the bundle that is installed with Gambol, unless a folder is called so."""
+    return SHIPPED if str(name).lower() == SHIPPED.name and not name.exists() else name.absolute()
 
 
 class Bundle:

@@ -11,6 +11,8 @@ QUIET = {
     "DVC_NO_ANALYTICS": "1",
 }
 """No telemetry."""
+KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
+"""Else glibc hands each step's tensors back to the system, and faults them in again."""
 _SECRET_NAME = re.compile(r"SECRET|PASSWORD|AUTH_STRING|WEBHOOK|_TOKEN$|_KEY(_ID)?$")
 _SHORTEST_SECRET = 8
 

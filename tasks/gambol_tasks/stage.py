@@ -17,7 +17,7 @@ from prefect.cache_policies import NO_CACHE
 from gambol.errors import InputError
 from gambol.progress import PROGRESS_LINE
 from gambol.workspace.workspace import Workspace
-from gambol_tasks.environment import QUIET, path_with_scripts, without_secrets
+from gambol_tasks.environment import KEPT_MEMORY, QUIET, path_with_scripts, without_secrets
 from gambol_tasks.events import Event
 from gambol_tasks.graph import is_up_to_date
 from gambol_tasks.supervision import Supervised
@@ -46,6 +46,7 @@ class StageProcesses:
         self._started: list[Supervised] = []
         self._environment = {
             "OMP_NUM_THREADS": str(threads),
+            **KEPT_MEMORY,
             **os.environ,
             **QUIET,
             "PATH": path_with_scripts(),

@@ -23,6 +23,7 @@ pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a G
 @pytest.fixture(autouse=True)
 def on_the_gpu(monkeypatch):
     monkeypatch.setenv("GAMBOL_DEVICE", "cuda")
+    monkeypatch.delenv("GAMBOL_PRECISION")
 
 
 def job_for(corpus, **changes):

@@ -34,11 +34,16 @@ def test_batched_decoding_equals_the_librarys_one_prompt_at_a_time(settings):
 
 
 @torch.no_grad()
-def test_narrow_weights_compute_as_wide_ones_of_the_same_values(settings):
+@pytest.mark.parametrize("precision", ["float32", ""])
+def test_narrow_weights_compute_as_wide_ones_of_the_same_values(settings, precision, monkeypatch):
+    monkeypatch.setenv("GAMBOL_PRECISION", precision)
     wide = transformers.AutoModelForCausalLM.from_pretrained(settings.model).bfloat16().float()
     narrow, ids = LanguageModel(settings, "t", frozen=True).network, torch.arange(12).view(2, 6)
-    assert narrow.get_output_embeddings().weight.dtype == torch.bfloat16
-    torch.testing.assert_close(narrow(ids).logits, wide(ids).logits, atol=0.02, rtol=0)
+    assert narrow.get_input_embeddings().weight.dtype == torch.bfloat16
+    expected, tolerance = wide(ids).logits, 0.02
+    if not precision:  # Then it may err as the library's own bfloat16 does.
+        tolerance = 1.5 * (wide.bfloat16()(ids).logits - expected).abs().max().item()
+    torch.testing.assert_close(narrow(ids).logits.float(), expected, atol=tolerance, rtol=0)
 
 
 def test_a_reply_follows_from_its_own_seed(settings):

@@ -117,6 +117,8 @@ def test_an_installed_gambol_works_outside_the_checkout(source, tiny_settings, t
     install = ["install", "--quiet", "--constraint", ROOT / "constraints.txt", requirement]
     subprocess.run([tmp_path / "env/bin/pip", *install], check=True)
     installed = {"command": [tmp_path / "env/bin/gambol"]}
+    gambol(tmp_path, "generate", "a person jumps and then walks away", "-o", "a.glb", **installed)
+    assert (tmp_path / "a.glb").stat().st_size
     gambol(tmp_path, "init", "study", **installed)
     assert stages_run(tmp_path / "study", *tiny_settings, **installed) >= AFTER_ACT
     gambol(tmp_path / "study", "generate", "jump", "--seconds", 2, "-o", "jump.npy", **installed)

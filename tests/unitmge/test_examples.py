@@ -10,6 +10,7 @@ from gambol.settings.fine_tune import TuningSettings
 from gambol.text.everyday import everyday_actions
 
 NEW_KEYS = {"step_share", "everyday_share", "paraphrases", "condition_noise", "tempo_range"}
+NEW_KEYS |= {"cue_share", "spotted_share"}
 
 
 def test_retiming_keeps_the_path(corpus):

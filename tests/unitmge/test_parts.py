@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from diffusers import DDPMScheduler
+from diffusers import DDPMScheduler, DPMSolverMultistepScheduler
 from scipy.integrate import quad
 from torch.distributions import Normal, kl_divergence
 
@@ -65,6 +65,18 @@ def test_sampling_with_an_exact_denoiser_gives_the_guided_gaussian(prediction):
     guided = Guided(model, [[(np.array([0.5]), 3), (np.zeros(1), -2)]], None)
     latents = sample(guided, noise_for(model, [0], [1]), steps=20)
     assert (latents.mean().item(), latents.std().item()) == pytest.approx((1.5, 0.5), abs=0.06)
+
+
+@pytest.mark.parametrize("steps", [1, 2, 8, 50])
+def test_the_solver_is_that_of_diffusers(steps):
+    model = Exact(tiny("diffusion"), Sizes(1, 50, 1, 0))
+    guided, latents = Guided(model, [[(np.array([0.5]), 1)]], None), noise_for(model, [0], [1])
+    ours = sample(guided, latents, steps)
+    theirs = DPMSolverMultistepScheduler(1000, 0.0004, 0.012, prediction_type="sample")
+    theirs.set_timesteps(timesteps=[round(999 * (1 - n / steps) ** 1.5) for n in range(steps)])
+    for level in theirs.timesteps:
+        latents = theirs.step(guided.estimate(latents, level[None]), level, latents).prev_sample
+    torch.testing.assert_close(ours, latents, atol=1e-4, rtol=0)
 
 
 def test_carrying_shifts_a_latent_to_the_new_condition_and_keeps_its_pattern():

@@ -9,7 +9,9 @@ from gambol.errors import InputError
 
 BundleOption = Annotated[
     Path | None,
-    typer.Option("--bundle", metavar="DIR", help="Default: the workspace's current bundle."),
+    typer.Option(
+        "--bundle", metavar="DIR", help="Default: the workspace's current one, else `shipped`."
+    ),
 ]
 ModelOption = Annotated[
     str | None,

@@ -65,7 +65,8 @@ def baseline_texts(
     settings: LoraSettings, training: Sequence[str], count: int, max_tokens: int, checkpoint: Path
 ) -> list[str]:
     """From a causal model with a LoRA adapter that is tuned on the same texts."""
-    language = LanguageModel(settings, "evaluate_text.baseline")
+    # GPT-2's logits lie near -100, where bfloat16 tells only halves apart.
+    language = LanguageModel(settings, "evaluate_text.baseline", exact=True)
     if settings.steps:
         turns = [Turn("", text) for text in training[: settings.steps * settings.batch_size]]
         keys, kinds = np.zeros((len(turns), 1)), [text for _, text in turns]
@@ -84,7 +85,7 @@ def score_texts(
 
     count, tokeniser = len(next(iter(sources.values()))), spacy.blank("en")
     name = LanguageSettings(model=settings.judge, revision=settings.judge_revision, examples=0)
-    judge, real = LanguageModel(name, "evaluate_text.judge"), corpus.train[-count:]
+    judge, real = LanguageModel(name, "evaluate_text.judge", exact=True), corpus.train[-count:]
     reference = judged(judge, corpus.held_out[:count])[1]
 
     def words(texts: Sequence[str]) -> Words:

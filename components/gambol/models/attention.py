@@ -6,9 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, gelu, scaled_dot_product_attention
 
+from gambol.device import has_fast_bfloat16
+from gambol.narrow import pack
 from gambol.settings.transformer import TransformerSettings
 
 _TABLE_ROWS = 256
+# A smaller model's token takes less time to compute than to ask for, so it may as well be exact.
+_LEAST_NARROWED_WEIGHTS = 10_000_000
 
 
 def sinusoids(length: int, width: int, device: torch.device | str = "cpu") -> Tensor:
@@ -81,12 +85,19 @@ class Transformer(nn.Module):
         super().__init__()
         self.settings = settings
         self.blocks = nn.ModuleList(Block(settings) for _ in range(settings.layers))
-        self.norm = nn.LayerNorm(settings.width)
+        self.norm, self._cache_dtype = nn.LayerNorm(settings.width), torch.float32
+
+    def freeze(self) -> None:
+        """Make it fast to sample from. It can then be neither trained nor saved."""
+        is_large = sum(weight.numel() for weight in self.parameters()) >= _LEAST_NARROWED_WEIGHTS
+        if is_large and self.norm.weight.is_cpu and has_fast_bfloat16("cpu"):
+            self._cache_dtype = torch.bfloat16
+        pack(self, self._cache_dtype)
 
     def new_cache(self, batch: int, positions: int) -> KeyValueCache:
         layers, heads, width = self.settings.layers, self.settings.heads, self.settings.width
         shape = (layers, 2, batch, heads, positions, width // heads)
-        return KeyValueCache(self.norm.weight.new_empty(shape))
+        return KeyValueCache(self.norm.weight.new_empty(shape, dtype=self._cache_dtype))
 
     def forward(
         self, states: Tensor, present: Tensor | None = None, cache: KeyValueCache | None = None

@@ -11,10 +11,10 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from gambol.device import device_name
-from gambol.models.narrow import compute_in_float32
+from gambol.device import device_name, has_fast_bfloat16
 from gambol.models.padding import padded
 from gambol.models.sampler import TOP_TOKENS, draw, uniform_noise
+from gambol.narrow import compute_in_float32, pack
 from gambol.settings.language import LanguageSettings, LoraSettings
 from gambol.text.conversation import Conversation, Reply, Turn
 from gambol.text.hub import loading
@@ -24,18 +24,22 @@ _ROWS = 32
 
 
 class LanguageModel:
-    def __init__(self, settings: LanguageSettings, section: str, frozen: bool = False) -> None:
-        """A `frozen` model takes no adapter, and half the memory."""
+    def __init__(
+        self, settings: LanguageSettings, section: str, frozen: bool = False, exact: bool = False
+    ) -> None:
+        """A `frozen` model takes no adapter, and half the memory. An `exact` one is float32."""
         import transformers
 
         name, device = settings.model, device_name()
         with loading(name, settings.revision, "language model", f"{section}.model") as source:
-            is_narrow = frozen if device == "cpu" else torch.cuda.is_bf16_supported(False)
-            dtype = "bfloat16" if is_narrow else "float32"
+            is_native = has_fast_bfloat16(device) and not exact
+            dtype = "bfloat16" if is_native or (frozen and device == "cpu") else "float32"
             loader: Any = transformers.AutoModelForCausalLM
             self.network = loader.from_pretrained(name, **source, dtype=dtype).to(device)
             self._tokeniser: Any = transformers.AutoTokenizer.from_pretrained(name, **source)
-        if frozen and device == "cpu":
+        if frozen and is_native:
+            pack(self.network, torch.bfloat16)
+        elif frozen and device == "cpu":
             compute_in_float32(self.network)
         self.revision: str = source["revision"]
         self._end: int = self._tokeniser.eos_token_id
@@ -70,6 +74,7 @@ class LanguageModel:
         self.add_adapter(settings)
         set_peft_model_state_dict(self.network, load_file(folder / ADAPTER))
         self.network = self.network.merge_and_unload().eval()
+        pack(self.network, self.network.dtype)
 
     def lesson(self, instructions: str, turns: Sequence[Turn]) -> tuple[list[int], list[bool]]:
         """The turns as plain tokens, and which of them are answers."""
@@ -99,7 +104,7 @@ class LanguageModel:
 
         A plain text is continued. With a grammar, a reply ends as soon as it matches.
         """
-        tokens, size = list(map(self._prompt, prompts)), max(1, _ROWS // count)
+        tokens, size = list(map(self.tokens_of, prompts)), max(1, _ROWS // count)
         order = sorted(range(len(tokens)), key=lambda number: len(tokens[number]))
         for start in range(0, len(order), size):
             numbers = order[start : start + size]
@@ -140,7 +145,7 @@ class LanguageModel:
                 return options
         return [self._end]
 
-    def _prompt(self, conversation: Conversation | str) -> list[int]:
+    def tokens_of(self, conversation: Conversation | str) -> list[int]:
         if isinstance(conversation, str):
             return self._ids(conversation)
         if not self._uses_chat:

@@ -1,11 +1,13 @@
 """Sequences of unequal length, as one tensor."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+
+_ROWS_PADDED_TOGETHER = 32
 
 
 def padded(sequences: Sequence[NDArray], fill: int = 0, length: int = 0) -> tuple[Tensor, Tensor]:
@@ -27,3 +29,16 @@ def mean_where(values: Tensor, present: Tensor) -> Tensor:
     """`values[present].mean()`, without the wait for a GPU that indexing by a mask takes."""
     each = values.reshape(*present.shape, -1).mean(-1)
     return each.where(present, 0).sum() / present.sum()
+
+
+def like_lengths(present: Tensor) -> Iterator[tuple[Tensor, int]]:
+    """The rows of a [B, T] mask in groups, each with its length.
+
+    A processor pays for padding in full. A GPU takes all rows at once.
+    """
+    counts, groups = present.sum(1), len(present) // _ROWS_PADDED_TOGETHER
+    if present.is_cuda or groups < 2:
+        yield torch.arange(len(present), device=present.device), present.shape[1]
+        return
+    for rows in counts.argsort(stable=True).chunk(groups):
+        yield rows, int(counts[rows[-1]])

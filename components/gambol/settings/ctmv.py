@@ -24,3 +24,4 @@ class CtmvSettings(TextVaeSettings):
     speed_weight: NonNegativeFloat
     caption_share: Share
     masked_share: Share
+    skating_weight: NonNegativeFloat = 0

@@ -19,9 +19,11 @@ class DiffusionSettings(DenoiserSettings):
     condition_dropout: Share
     motion_share: Share
     masked_share: Share
-    # Parts and workspaces from 0.2.0 lack these, and trained without them.
+    # Parts and workspaces from earlier releases lack these, and trained without them.
     step_share: Share = 0
     everyday_share: Share = 0
     paraphrases: NonNegativeInt = 0
     condition_noise: NonNegativeFloat = 0
     tempo_range: Annotated[float, Field(ge=0, le=0.5)] = 0
+    cue_share: Share = 0
+    spotted_share: Share = 0

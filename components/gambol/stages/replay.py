@@ -17,7 +17,7 @@ _AT_ONCE = 256
 
 def replayed(base: Bundle, count: int) -> Iterator[tuple[Caption, Floats]]:
     """What the base makes of some of its own training captions."""
-    name = next((name for name in ("act", "diffusion") if name in base.generators), None)
+    name = next((name for name in base.generators if name in ("act", "diffusion")), None)
     if not (name and count):
         return
     known = base.captions()

@@ -9,6 +9,7 @@ import torch
 
 from gambol.device import device_name
 from gambol.motion.skeleton import Floats
+from gambol.narrow import pack
 from gambol.settings.embed import EmbedSettings
 from gambol.text.hub import loading
 
@@ -37,6 +38,8 @@ class TextEncoder:
             self._tokeniser = transformers.AutoTokenizer.from_pretrained(name, **source)
         model = model.get_encoder() if getattr(config, "is_encoder_decoder", False) else model
         self._model, self._warns = model.eval().to(device_name()), warns
+        self._device = self._model.device
+        pack(self._model)
         self.settings = settings.model_copy(update={"revision": source["revision"]})
 
     def __call__(self, texts: Sequence[str]) -> list[Floats]:
@@ -59,7 +62,7 @@ class TextEncoder:
             if encoding.overflowing and self._warns:
                 unread = text[max(end for _, end in encoding.offsets) :].strip()
                 log.warning("Only %d tokens of a text are read. Cut: %.80r", _MAX_TOKENS, unread)
-        present = tokens["attention_mask"].to(self._model.device)
+        present = tokens["attention_mask"].to(self._device)
         output = self._model(tokens["input_ids"].to(present.device), attention_mask=present)
         words, counts = output.last_hidden_state, present.sum(1)
         if self._is_clip:

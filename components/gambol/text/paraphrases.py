@@ -13,19 +13,28 @@ _SUBJECTS = (
     *("the player", "a stranger", "an actor", "a teenager", "my friend", "a visitor", "a human"),
     *("a chef", "a farmer", "a teacher", "the doctor", "a knight", "a sailor", "a mother"),
     *("a father", "the neighbour", "a customer", "a pilot", "a villager", "the boss", "a pirate"),
+    *("a kid", "the child", "a little girl", "a young man", "an old man", "grandma", "grandpa"),
+    *("my sister", "my brother", "dad", "mum", "a tourist", "a commuter", "a shopper", "a nurse"),
+    *("an athlete", "a coach", "a waiter", "a guard", "a soldier", "a gardener", "the postman"),
+    *("a businessman", "an office worker", "a hiker", "a fan", "the host", "a wizard", "a clown"),
+    *("a tired woman", "a cheerful boy", "a nervous man", "an excited girl", "a tall guy", "a spy"),
 )
 _SETTINGS = (
     *("in the park", "at home", "in the kitchen", "in a field", "on the beach", "in the office"),
     *("on a stage", "in the garden", "at school", "in the rain", "at night", "in a shop"),
     *("in the forest", "outside", "in a large room", "on the road", "near a river", "in town"),
     *("for fun", "after lunch", "in the morning", "while others watch", "as usual", "at the gym"),
+    *("in the living room", "on the pavement", "in the yard", "at the station", "in the hallway"),
+    *("at a party", "in the playground", "on the lawn", "by the window", "at the bus stop"),
+    *("with a smile", "with a sigh", "after a long day", "before breakfast", "at the market"),
+    *("in front of the crowd", "near the door", "on a sunny day", "during practice", "once more"),
 )
 _SUBJECT = re.compile(
     r"^(?:(?:(?:an?|the|this) )?(?:person|man|woman|figure|sim|toon)|someone|he|she)\b(?!')"
 )
 _SWAPPED_SHARE = 0.5
 _SENTENCE_SHARE = 0.5
-_SETTING_SHARE = 0.3
+_SETTING_SHARE = 0.4
 _DOUBLES_ITS_END = re.compile(r"[^aeiou]*[aeiou][bdgmnpt]|squat|spar")
 
 

@@ -1,7 +1,9 @@
 """A job's batches, drawn in turn or, so that a GPU never waits, ahead of time by workers."""
 
 import signal
+import time
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from multiprocessing import get_all_start_methods
 from typing import Any
 
@@ -29,15 +31,25 @@ class Feed:
         # Workers read the job's data where it lies, which takes a fork.
         self._job, self._workers = job, workers * ("fork" in get_all_start_methods())
         self._under_way: list[Generator[Batch, None, None]] = []
+        self.waited_s = self.elapsed_s = 0.0
 
     def __iter__(self) -> Iterator[Batch]:
-        self._under_way.append(self._batches())
+        self._under_way.append(self._timed(self._batches()))
         return self._under_way[-1]
 
     def close(self) -> None:
         """End the workers."""
         for batches in self._under_way:
             batches.close()
+
+    def _timed(self, batches: Generator[Batch, None, None]) -> Generator[Batch, None, None]:
+        first = asked = time.perf_counter()
+        with closing(batches):
+            for batch in batches:
+                self.waited_s += time.perf_counter() - asked
+                self.elapsed_s = time.perf_counter() - first
+                yield batch
+                asked = time.perf_counter()
 
     def _batches(self) -> Generator[Batch, None, None]:
         job = self._job

@@ -50,10 +50,11 @@ def fit(job: Job, checkpoint: Path) -> list[dict[str, float]]:
             f"Make it a multiple of {ranks}."
         )
     device = device_name()
+    precision = precision_for(job, device)
     feed = Feed(job, min(_MOST_WORKERS, torch.get_num_threads()) if device == "cuda" else 0)
     trainer = lightning.Trainer(
         accelerator=device,
-        precision=precision_for(job, device),
+        precision=precision,
         devices=devices,
         num_nodes=ranks // devices,
         strategy="ddp_find_unused_parameters_true" if ranks > 1 else "auto",
@@ -68,7 +69,7 @@ def fit(job: Job, checkpoint: Path) -> list[dict[str, float]]:
     )
     handlers = {number: signal.signal(number, keeper.ask_to_stop) for number in STOP_SIGNALS}
     try:
-        with warnings.catch_warnings(), closing(feed), fast_matrices(device):
+        with warnings.catch_warnings(), closing(feed), fast_matrices(device, precision):
             # Its advice on loaders and on resuming within an epoch does not apply to these jobs.
             warnings.filterwarnings("ignore", module="lightning")
             resume = checkpoint if checkpoint.exists() else None
@@ -79,6 +80,8 @@ def fit(job: Job, checkpoint: Path) -> list[dict[str, float]]:
         # Lightning itself exits with 0 on SIGTERM, which DVC would record as a finished stage.
         if keeper.stop_signal:
             raise SystemExit(128 + keeper.stop_signal)
+    if feed.elapsed_s:
+        log.info("Waiting for data took %.1f%% of training.", 100 * feed.waited_s / feed.elapsed_s)
     # Lightning leaves a model on the processor.
     job.model.eval().to(device)
     return curve.points

@@ -55,4 +55,4 @@ class Job(lightning.LightningModule):
         return self.loss(batch)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        return build_optimiser(self.model, self.schedule)
+        return build_optimiser(self.model, self.schedule, self.trainer.precision == "bf16-mixed")

@@ -21,6 +21,8 @@ class MuonWithAdamW(torch.optim.AdamW):
     slower on processors that lack it.
     """
 
+    is_mixed = False
+
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         loss = closure() if closure else None
         for group in self.param_groups:
@@ -43,7 +45,9 @@ class MuonWithAdamW(torch.optim.AdamW):
         momenta = [self.state[weight]["momentum"] for weight in weights]
         torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
         torch._foreach_lerp_(gradients, momenta, _MOMENTUM)
-        updates = orthogonalise(torch.stack(gradients).flatten(2))
+        stacked = torch.stack(gradients).flatten(2)
+        with torch.autocast(stacked.device.type, torch.bfloat16, self.is_mixed):
+            updates = orthogonalise(stacked).float()
         scale = _ADAM_UPDATE_RMS * max(updates.shape[1:]) ** 0.5
         each = updates.contiguous().view(-1, *weights[0].shape).unbind()
         torch._foreach_mul_(weights, 1 - rate * decay)
@@ -64,7 +68,9 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     return matrices
 
 
-def build_optimiser(model: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+def build_optimiser(
+    model: nn.Module, schedule: Schedule, is_mixed: bool = False
+) -> torch.optim.Optimizer:
     matrices = {
         module.weight
         for module in model.modules()
@@ -74,10 +80,12 @@ def build_optimiser(model: nn.Module, schedule: Schedule) -> torch.optim.Optimiz
         {"params": [p for p in model.parameters() if (p in matrices) == muon], "muon": muon}
         for muon in (True, False)
     ]
-    return MuonWithAdamW(
+    optimiser = MuonWithAdamW(
         groups,
         schedule.learning_rate,
         schedule.betas,
         weight_decay=schedule.weight_decay,
         fused=True,
     )
+    optimiser.is_mixed = is_mixed
+    return optimiser

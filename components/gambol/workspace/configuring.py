@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from gambol.bundle import Bundle
+from gambol.bundle import Bundle, folder_named
 from gambol.data.humanml import HumanMLFolder
 from gambol.data.layout import dataset_entries, is_humanml
 from gambol.data.texts import read_corpus_file, write_texts
@@ -48,7 +48,9 @@ def configure(
     if data:
         dataset_entries(data)
         _assign(values, "ingest.data", place_for(workspace, data))
-    base = Bundle(base_bundle) if base_bundle and str(base_bundle).lower() != "none" else None
+    base = None
+    if base_bundle and str(base_bundle).lower() != "none":
+        base = Bundle(folder_named(base_bundle))
     if base_bundle:
         values["base_bundle"] = base and f"{RAW}/base-{base.name}"
         if base and systems is None:

@@ -57,6 +57,7 @@ class Act(Generator):
         part = read_part(context.folder)
         model = ActModel(ActSettings(**part["settings"]), **part["sizes"])
         self.model, self.vqvae = load_weights(context.folder, model), Vqvae.load(context.vqvae)
+        self.model.transformer.freeze()
         self._embed = context.embed
 
     def generate(self, requests: Sequence[Request]) -> list[Floats]:

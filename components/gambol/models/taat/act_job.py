@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from gambol.data.corpus import Sample
-from gambol.models.padding import padded
+from gambol.models.padding import like_lengths, padded
 from gambol.models.taat.act_model import MAX_CODES, ActModel
 from gambol.models.taat.step_examples import Example, StepExamples
 from gambol.models.taat.vqvae import FRAMES_PER_CODE, Vqvae
@@ -67,10 +67,16 @@ class ActJob(Job):
     def loss(self, batch: Batch) -> Tensor:
         prefix = self.model.prefix(batch["states"], batch["words_present"])
         prefix = self.model.no_text.where(batch["no_text"][:, None, None], prefix)
-        logits = self.model(prefix, batch["context"], batch["codes"], batch["lengths"])
-        return cross_entropy(
-            logits.flatten(0, 1), batch["targets"].flatten(), ignore_index=_PADDING
-        )
+        present, losses = batch["targets"] != _PADDING, []
+        for rows, width in like_lengths(present):
+            codes, targets = batch["codes"][rows, : width - 1], batch["targets"][rows, :width]
+            logits = self.model(prefix[rows], batch["context"][rows], codes, batch["lengths"][rows])
+            losses.append(
+                cross_entropy(
+                    logits.flatten(0, 1), targets.flatten(), ignore_index=_PADDING, reduction="sum"
+                )
+            )
+        return torch.stack(losses).sum() / present.sum()
 
     def _whole_clip(self, pick: int, rng: np.random.Generator) -> Example:
         captions = self._samples[pick].captions

@@ -75,9 +75,9 @@ class Think:
         self._keys, self._embed = load_file(folder / _KEYS)["keys"].astype(np.float32), embed
         self._grammar = grammar(part["verbs"].split(), part["words"].split(), self.settings.plans)
         self._parts = self.settings.prompt if tuned else list(PROMPT_PARTS)
-        self._language = LanguageModel(self.settings, "think")
+        self.language = LanguageModel(self.settings, "think")
         if tuned and self.settings.steps:
-            self._language.load_adapter(folder, self.settings)
+            self.language.load_adapter(folder, self.settings)
 
     def __call__(self, scenes: Sequence[str]) -> list[list[list[str]]]:
         """Each scene's distinct plans, the best first. There is always at least one."""
@@ -88,7 +88,7 @@ class Think:
             )
         ]
         plans, progress = {}, Progress(len(scenes), "scenes")
-        answers = self._language.replies(conversations, [0] * len(scenes), grammar=self._grammar)
+        answers = self.language.replies(conversations, [0] * len(scenes), grammar=self._grammar)
         for number, (answer,) in answers:
             plans[number] = plans_in(answer.text)
             progress.advance()

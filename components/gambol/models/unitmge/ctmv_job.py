@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity, cross_entropy, normalize
 
-from gambol.models.joint_error import joint_errors_m
+from gambol.models.joint_error import joint_errors_m, sliding_m_per_s
 from gambol.models.padding import mean_where, padded
 from gambol.models.unitmge.clips import Clip, cropped, frame_limit, in_tokens, random_clues
 from gambol.models.unitmge.gaussian import Gaussian
@@ -88,7 +88,11 @@ def _motion_loss(model: MotionVae, output: Tensor, poses: Tensor, present: Tenso
         distances = joint_errors_m(model.scale.undo(output), poses, model.skeleton)
         by_frame = by_frame + settings.joint_weight * distances.mean(-1)
     jitter = errors.diff(dim=1, prepend=errors[:, :1]).square().mean(-1)
-    return mean_where(by_frame + settings.speed_weight * jitter, present)
+    loss = mean_where(by_frame + settings.speed_weight * jitter, present)
+    if settings.skating_weight:
+        sliding = sliding_m_per_s(model.scale.undo(output), model.skeleton)
+        loss = loss + settings.skating_weight * mean_where(sliding, present[:, 1:])
+    return loss
 
 
 def train_ctmv(

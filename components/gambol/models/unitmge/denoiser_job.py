@@ -8,11 +8,8 @@ from torch import Tensor
 
 from gambol.data.corpus import Corpus
 from gambol.models.generator import Context
-from gambol.models.padding import mean_where
-from gambol.models.unitmge.clips import (
-    frame_limit,
-    training_clips,
-)
+from gambol.models.padding import like_lengths, mean_where
+from gambol.models.unitmge.clips import frame_limit, training_clips
 from gambol.models.unitmge.denoiser import Denoiser, Frames, Sizes
 from gambol.models.unitmge.examples import Examples, batch_of
 from gambol.models.unitmge.step_clips import StepClips
@@ -52,6 +49,17 @@ class MotionDenoisingJob(DenoisingJob):
         super().__init__(model, schedule)
         self._examples = examples
 
+    def loss(self, batch: Batch) -> Tensor:
+        settings, losses = self._examples.vae.settings, []
+        for rows, tokens in like_lengths(batch["present"]):
+            latents = settings.latent_length + tokens
+            ends = {"present": tokens, "clues": tokens * settings.frames_per_token}
+            ends |= {"latents": latents, "latents_present": latents}
+            some = {name: each[rows] for name, each in batch.items()}
+            some |= {name: some[name][:, :end] for name, end in ends.items()}
+            losses.append(super().loss(some) * some["latents_present"].sum())
+        return torch.stack(losses).sum() / batch["latents_present"].sum()
+
     def frames(self, batch: Batch) -> Frames:
         return Frames(self._examples.vae.clue_tokens(batch["clues"]), batch["present"])
 
@@ -66,7 +74,8 @@ def train_denoiser(
     clips = training_clips(corpus)
     examples = Examples(clips, context, settings)
     if settings.step_share:
-        examples.add_steps(StepClips(clips, corpus.actions.instructions, examples.vae))
+        instructions = corpus.actions.instructions
+        examples.add_steps(StepClips(clips, instructions, examples.vae, settings.spotted_share))
     if settings.everyday_share:
         examples.add_everyday(corpus.actions.instructions)
     if context.base:

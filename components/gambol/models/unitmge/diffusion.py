@@ -14,6 +14,7 @@ from gambol.models.batches import in_batches
 from gambol.models.generator import Context, Generator, Request
 from gambol.models.parts import FORMAT, read_part
 from gambol.models.unitmge.clips import MAX_FRAMES, clues
+from gambol.models.unitmge.conditions import Conditions
 from gambol.models.unitmge.denoiser import Denoiser
 from gambol.models.unitmge.mcre import Mcre
 from gambol.models.unitmge.motion_vae import MotionVae
@@ -24,8 +25,9 @@ from gambol.models.unitmge.text_vae import TextVae
 from gambol.motion.body_fit import BodyFit, standard_poses, with_bone_lengths
 from gambol.motion.features import joints_to_features
 from gambol.motion.motion import Motion
-from gambol.motion.rotations import length, unit
+from gambol.motion.rotations import length
 from gambol.motion.skeleton import Floats
+from gambol.narrow import pack
 from gambol.settings.diffusion import DiffusionSettings
 from gambol.settings.sampling import SAMPLING, SamplingSettings
 from gambol.text.mirroring import mirror_words
@@ -57,14 +59,17 @@ class Diffusion(Generator):
         train_denoiser(context, corpus, DiffusionSettings(**options), checkpoint)
 
     def __init__(self, context: Context) -> None:
-        self._ctmv, self._embed = context.part("ctmv"), context.embed
-        self.skeleton, self.mcre = context.skeleton, Mcre.load(context.part("mcre"))
+        self._ctmv, self.skeleton = context.part("ctmv"), context.skeleton
+        part, mcre = read_part(context.folder), Mcre.load(context.part("mcre"))
+        self.conditions = Conditions(mcre, context.embed, bool(part["settings"].get("cue_share")))
         self.sampling = SamplingSettings(
             **read_versioned(context.folder / SAMPLING, FORMAT)["settings"]
         )
         vae, denoiser = MotionVae.load(self._ctmv / "motion"), Denoiser.load(context.folder)
+        pack(denoiser.transformer)
+        pack(vae.decoder)
         self.painter = Painter(vae, denoiser, self.sampling.steps)
-        self._lengths = read_part(context.folder)["lengths"]
+        self._lengths = part["lengths"]
         self._nothing = np.zeros(denoiser.sizes.condition, np.float32)
 
     def generate(self, requests: Sequence[Request]) -> list[Floats]:
@@ -108,7 +113,7 @@ class Diffusion(Generator):
                 )
                 latents = torch.from_numpy(shared).to(vae.scale.mean.device)
             else:
-                guides = map(self._guide, self.mcre.of_motions(some))
+                guides = map(self._guide, self.conditions.of_motions(some))
                 blanks = (clues(poses, 0, len(poses)) for poses in some)
                 latents = self.painter.latents([*map(Window, blanks, guides, [0] * len(some))])[0]
             return text.words.write(text.vectors(latents), self.sampling.beams)
@@ -144,8 +149,8 @@ class Diffusion(Generator):
         push = strength * sampling.edit_guidance / max(float(length(after - before)), _NEAREST) ** 2
 
         def guides(poses: Floats) -> tuple[Guide, Guide]:
-            own = self.mcre.of_motions([poses])[0]
-            edited = unit(own + strength * (after - before), own)
+            own = self.conditions.of_motions([poses])[0]
+            edited = self.conditions.normalised(own + strength * (after - before), own)
             return [*self._guide(edited), (after, push), (before, -push)], self._guide(own)
 
         goal = after if strength > 0 else before
@@ -171,8 +176,9 @@ class Diffusion(Generator):
 
     def _vector(self, thing: str | Motion) -> Floats:
         if isinstance(thing, str):
-            return self.mcre.of_texts([thing], self._embed)[0]
-        return unit(self.mcre.of_motions(windows_of(thing)).mean(0), self._nothing)
+            return self.conditions.of_texts([thing])[0]
+        mean = self.conditions.of_motions(windows_of(thing)).mean(0)
+        return self.conditions.normalised(mean, self._nothing)
 
     def _guide(self, condition: Floats) -> Guide:
         """Equation 9."""
@@ -180,9 +186,9 @@ class Diffusion(Generator):
 
     def _text_guides(self, texts: Sequence[str]) -> dict[str, Guide]:
         """A text that names a side is also steered away from its mirror image."""
-        opposites = {text: mirror_words(text) for text in texts}
+        opposites = {t: mirror_words(t) if self.sampling.side_guidance else t for t in texts}
         said = list(dict.fromkeys([*opposites, *opposites.values()]))
-        vectors = dict(zip(said, self.mcre.of_texts(said, self._embed), strict=True))
+        vectors = dict(zip(said, self.conditions.of_texts(said), strict=True))
         guides: dict[str, Guide] = {}
         for text, opposite in opposites.items():
             push = self.sampling.side_guidance * (opposite != text)

@@ -1,11 +1,9 @@
 """Drawing latents from the denoiser, and carrying a latent from one condition to another."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import one_hot
 
@@ -57,22 +55,24 @@ def noise_for(model: Denoiser, seeds: Sequence[int], counts: Sequence[int]) -> T
 def sample(
     guided: Guided, noise: Tensor, steps: int, correction: Correction | None = None
 ) -> Tensor:
-    from diffusers import DPMSolverMultistepScheduler
-
-    model, latents = guided.model, noise
-    scheduler: Any = DPMSolverMultistepScheduler(
-        model.settings.levels, *model.settings.noise_range, prediction_type="sample"
-    )
-    scheduler.set_timesteps(timesteps=_levels(model, 1, steps).tolist())
-    levels = scheduler.timesteps
-    for level, on_device in zip(levels, levels.to(latents.device)[:, None], strict=True):
-        clean = guided.estimate(latents, on_device)
+    """DPM-Solver++ of the second order (Lu et al., 2022). diffusers takes a second to import."""
+    model, latents, levels = guided.model, noise, _levels(guided.model, 1, steps)
+    signal = model.signal[levels].cpu().double().numpy()
+    kept, spread = np.sqrt(signal), np.sqrt(1 - signal)
+    strides, earlier = np.diff(np.log(kept / spread)), None
+    for step, level in enumerate(levels[:, None]):
+        clean = guided.estimate(latents, level)
         if correction:
             # Later steps undo part of an early correction, so it overshoots.
-            overshoot = 1.5 - model.signal[level] / 2
-            clean = clean.lerp(_corrected(model, clean, correction), overshoot)
-        latents = scheduler.step(clean, level, latents).prev_sample
-    return model.unscaled(latents)
+            clean = clean.lerp(_corrected(model, clean, correction), 1.5 - signal[step] / 2)
+        if step == len(strides):
+            break
+        heading = clean
+        if earlier is not None:
+            heading = clean.lerp(earlier, -strides[step] / strides[step - 1] / 2)
+        latents = spread[step + 1] / spread[step] * latents
+        latents, earlier = latents - kept[step + 1] * np.expm1(-strides[step]) * heading, clean
+    return model.unscaled(clean)
 
 
 @torch.no_grad()
@@ -90,7 +90,7 @@ def carry(
     Both see the same noise, so whatever they agree on stays as it is in the source.
     """
     model = after.model
-    levels = torch.from_numpy(_levels(model, noise_share, steps).copy()).to(source.device)
+    levels = _levels(model, noise_share, steps)
     signal = model.signal[levels]
     noisiness = [*(1 / (1 + (signal / (1 - signal)).sqrt())).tolist(), 0]
     latents = source = model.scaled(source)
@@ -103,9 +103,10 @@ def carry(
     return model.unscaled(latents)
 
 
-def _levels(model: Denoiser, share: float, steps: int) -> NDArray[np.integer]:
+def _levels(model: Denoiser, share: float, steps: int) -> Tensor:
     shares = share * (1 - np.arange(steps) / steps) ** _SPACING_POWER
-    return np.unique((shares * (model.settings.levels - 1)).round().astype(int))[::-1]
+    levels = np.unique((shares * (model.settings.levels - 1)).round().astype(int))
+    return torch.from_numpy(levels).flip(0).to(model.mean.device)
 
 
 def _corrected(model: Denoiser, scaled: Tensor, correction: Correction) -> Tensor:

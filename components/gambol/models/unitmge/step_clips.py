@@ -7,20 +7,22 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.vq import kmeans2, vq
 
-from gambol.models.found_actions import FRAMES_PER_CODE, Action, FoundActions, bridged, pose_gap_m
-from gambol.models.unitmge.clips import Clip
+from gambol.models.found_actions import FRAMES_PER_CODE, FoundActions, bridged, pose_gap_m
+from gambol.models.unitmge.clips import MAX_FRAMES, Clip
 from gambol.models.unitmge.mcre import SPEED_GAIN
 from gambol.models.unitmge.motion_vae import MotionVae
 from gambol.models.unitmge.painter import CONTEXT_FRAMES
+from gambol.models.unitmge.spotted import SpottedActions, Stretch
 from gambol.motion.poses import STEP_COLUMNS
 from gambol.motion.skeleton import Floats
 
 _KINDS, _FITTED_ROWS = 1024, 32_768
 _LONGEST_FRAMES = (48, 120)
-_ALONE_SHARE, _IN_ITS_CLIP_SHARE = 0.35, 0.2
+_ALONE_SHARE, _IN_ITS_CLIP_SHARE = 0.45, 0.15
 _FROM_THE_MIDDLE_SHARE = 0.3
 # Of a few actions to follow, the one that ends in the nearest pose needs the shortest bridge.
 _MOST_CANDIDATES = 4
+_COAST = np.array([[0.7], [1.1], [1.25]], np.float32)
 
 
 class StepClip(NamedTuple):
@@ -32,9 +34,13 @@ class StepClip(NamedTuple):
 
 class StepClips:
     def __init__(
-        self, clips: Sequence[Clip], instructions: Mapping[str, Sequence[str]], vae: MotionVae
+        self,
+        clips: Sequence[Clip],
+        instructions: Mapping[str, Sequence[str]],
+        vae: MotionVae,
+        spotted_share: float = 0,
     ) -> None:
-        self._clips, self._skeleton = clips, vae.skeleton
+        self._clips, self._skeleton, self._spotted_share = clips, vae.skeleton, spotted_share
         rows = [_summaries(clip.poses, vae.scale.std.cpu().numpy()) for clip in clips]
         kinds = _kinds_of(np.concatenate(rows))
         edges = np.cumsum([len(each) for each in rows])[:-1]
@@ -44,31 +50,39 @@ class StepClips:
             [each[:, each.shape[1] // 2 :].mean(1) for each in rows],
             kinds,
         )
+        self.spotted = SpottedActions(clips if spotted_share else [], instructions, vae.skeleton)
 
     def draw(self, rng: np.random.Generator) -> StepClip:
-        action, kind = self.actions.pick(rng), rng.random()
-        poses, start, stop = self._frames(action, rng)
+        (poses, start, stop, text), kind = self._stretch(rng), rng.random()
         if kind < _ALONE_SHARE:
-            return StepClip(poses[start:stop], 0, action.text)
+            return StepClip(poses[start:stop], 0, text)
+        known = min(start, CONTEXT_FRAMES, MAX_FRAMES - (stop - start))
         if kind < _ALONE_SHARE + _IN_ITS_CLIP_SHARE:
-            known = min(start, CONTEXT_FRAMES)
-            return StepClip(poses[start - known : stop], known, action.text)
-        count = 1 + rng.integers(_MOST_CANDIDATES)
-        others = (self._frames(self.actions.pick(rng), rng) for _ in range(count))
+            return StepClip(poses[start - known : stop], known, text)
+        others = (self._stretch(rng) for _ in range(1 + rng.integers(_MOST_CANDIDATES)))
         before = min(
-            (other[first:last][-CONTEXT_FRAMES:] for other, first, last in others),
+            (other[first:last][-CONTEXT_FRAMES:] for other, first, last, _ in others),
             key=lambda other: pose_gap_m(other[-1], poses[start], self._skeleton),
         )
-        joined = bridged(before, poses[start:stop], self._skeleton)
-        return StepClip(joined, len(before), action.text)
+        after = _coasting(poses[start:stop][::-1])[::-1]
+        joined = bridged(_coasting(before), after, self._skeleton)
+        return StepClip(joined[:MAX_FRAMES], len(before), text)
 
-    def _frames(self, action: Action, rng: np.random.Generator) -> tuple[Floats, int, int]:
+    def _stretch(self, rng: np.random.Generator) -> Stretch:
+        if self.spotted.usual_frames and rng.random() < self._spotted_share:
+            return self.spotted.draw(rng)
+        action = self.actions.pick(rng)
         poses, longest = self._clips[action.sample].poses, int(rng.integers(*_LONGEST_FRAMES))
         start = FRAMES_PER_CODE * action.span.start + int(rng.integers(FRAMES_PER_CODE))
         stop = min(len(poses), FRAMES_PER_CODE * action.span.stop)
         if stop - start > longest and rng.random() < _FROM_THE_MIDDLE_SHARE:
             start += int(rng.integers(stop - start - longest))
-        return poses, start, min(stop, start + longest)
+        return Stretch(poses, start, min(stop, start + longest), action.text)
+
+
+def _coasting(poses: Floats) -> Floats:
+    """With a few more frames in which the limbs slow down, since a bridge starts from rest."""
+    return np.concatenate([poses, poses[-1] + _COAST * (poses[-1] - poses[-2:][0])])
 
 
 def _kinds_of(rows: Floats) -> Floats:
