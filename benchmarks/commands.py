@@ -37,7 +37,7 @@ def slow_commands(folder):
     for command in (
         ["generate", WALK, "--seconds", str(LONG_S), "-o", "out.bvh"],
         ["generate", "--prompts", "many.txt", "--seconds", "4", "--format", "npy", "-o", "many"],
-        ["caption", "long.bvh"],
+        ["caption", "two-minutes.bvh"],
         ["complete", "long.bvh", "--between", "300:304", "-o", "out.bvh"],
         ["edit", "long.bvh", "--from", WALK, "--to", RUN, "-o", "out.bvh"],
         ["track", "long.bvh", "-o", "out.bvh"],
@@ -70,5 +70,7 @@ if __name__ == "__main__":
         short.save(place / "short.bvh")
         quick_commands(place)
         in_python(shipped, short, place)
-        shipped.generate(WALK, LONG_S - 1).save(place / "long.bvh")
+        long = shipped.generate(WALK, LONG_S - 1)
+        long.save(place / "long.bvh")
+        long[:2400].save(place / "two-minutes.bvh")
         slow_commands(place)

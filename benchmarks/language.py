@@ -59,7 +59,7 @@ def think(examples):
 
 def scene_texts(examples):
     settings, bank = SceneTextSettings(**section("cpu", "scene_texts")), read_bank()
-    language = LanguageModel(settings, "scene_texts", frozen=True)
+    language = LanguageModel(settings, "scene_texts", frozen=True).freeze()
     shown = [(", ".join(each.plans[0]), each.scene) for each in bank]
     prompts = [
         completion_for(", ".join(each.plans[0]), shown[2 * n : 2 * n + 2], settings.prompt)

@@ -178,6 +178,7 @@ ctmv:
   contrast_weight: 0.0
   joint_weight: 0.0
   speed_weight: 0.0
+  skating_weight: 0.0
   caption_share: 0.0
   masked_share: 0.3
   seed: 0
@@ -227,6 +228,8 @@ diffusion:
   paraphrases: 0
   condition_noise: 0.0
   tempo_range: 0.0
+  cue_share: 0.0
+  spotted_share: 0.0
   seed: 0
   steps: 100000
   batch_size: 128

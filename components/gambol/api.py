@@ -288,8 +288,8 @@ class Gambol:
         prompts, fps = [clean_prompt(text) for text in texts], self.bundle.skeleton.fps
         frames = None if seconds is None else frames_in(seconds, fps)
         _check_seed(seed)
-        if scene:
-            prompts = [plan_line(plans[0]) for plans in self.think(prompts)]
+        if scene and prompts:
+            prompts = [plan_line(plans[0]) for plans in self.thinker(prompts, best_only=True)]
         read = [read_steps(prompt, self.bundle.verbs, fps, frames) for prompt in prompts]
         said = [step.text for each in read for step in each.steps or [each]]
         self._texts.warn(said)

@@ -89,7 +89,7 @@ def write_bundle(folder: Path, artifacts: Path, params: Params, base: Bundle | N
         texts += [*prompts, *paraphrase_words()]
         vectors = np.concatenate([vectors, directions(prompts, Embeddings(artifacts / "embed"))])
     earlier = base.part("topics") if base and base.has("topics") else None
-    write_topics(folder / "topics", vectors, earlier)
+    write_topics(folder / "topics", vectors, earlier, sure=len(prompts))
     hashes |= {name: folder_hashes(folder / name) for name in ("captions", "clips", "topics")}
     generators = {name: each.generator for name, each in systems.items() if each.generator}
     default = base.default_model if base else params.default_model

@@ -118,3 +118,16 @@ def test_the_speed_is_also_given_in_the_rigs_units(run):
     Motion(walk().joints * 100).save("rig.bvh")
     result = json.loads(run("walk.npy a.bvh --rig rig.bvh --in-place --json"))
     assert result["rig_units_per_s"] == pytest.approx(110, abs=1)
+
+
+def test_many_motions_are_written_as_they_come(tmp_path, monkeypatch):
+    monkeypatch.setattr("gambol.cli.output._FILES_HELD", 2)
+    motion, seen = walk(1), []
+
+    def made():
+        for _ in range(5):
+            seen.append(len(list(tmp_path.glob("*.npy"))))
+            yield motion
+
+    paths = Output(tmp_path, OutputOptions(format="npy"), 5).write(made(), ["walk"] * 5)
+    assert seen == [0, 0, 0, 2, 2] and sorted(tmp_path.iterdir()) == paths

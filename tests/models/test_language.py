@@ -37,8 +37,12 @@ def test_batched_decoding_equals_the_librarys_one_prompt_at_a_time(settings):
 @pytest.mark.parametrize("precision", ["float32", ""])
 def test_narrow_weights_compute_as_wide_ones_of_the_same_values(settings, precision, monkeypatch):
     monkeypatch.setenv("GAMBOL_PRECISION", precision)
+    monkeypatch.setattr("gambol.models.language.LARGE_WIDTH", 1)
     wide = transformers.AutoModelForCausalLM.from_pretrained(settings.model).bfloat16().float()
-    narrow, ids = LanguageModel(settings, "t", frozen=True).network, torch.arange(12).view(2, 6)
+    narrow, ids = (
+        LanguageModel(settings, "t", frozen=True).freeze().network,
+        torch.arange(12).view(2, 6),
+    )
     assert narrow.get_input_embeddings().weight.dtype == torch.bfloat16
     expected, tolerance = wide(ids).logits, 0.02
     if not precision:  # Then it may err as the library's own bfloat16 does.
@@ -79,3 +83,5 @@ def test_even_a_random_model_gives_plans_that_parse(settings, tmp_path):
     for tuned in (True, False):
         found = Think(tmp_path, word_states, tuned)(["<end> 雨 (", "a dog barks"])
         assert all(1 <= len(plans) <= 2 and all(map(all, plans)) for plans in found)
+    think = Think(tmp_path, word_states)
+    assert think(["a dog barks"], best_only=True)[0] == think(["a dog barks"])[0][:1]

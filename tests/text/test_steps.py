@@ -44,6 +44,8 @@ def test_the_parse_finds_the_verbs():
     ("prompt", "frames", "expected"),
     [
         ("a person walks and waves", None, ("a person walks and waves", None, ())),
+        ("he runs and sits down", None, (None, None, (Step("run"), Step("sit down")))),
+        ("a big and happy jump", None, ("a big and happy jump", None, ())),
         ("a man, tired, walks", None, ("a man, tired, walks", None, ())),
         ("she runs for 2,5 seconds", None, ("she runs", 50, ())),
         ("a dance of the 1920's", 40, ("a dance of the 1920's", 40, ())),

@@ -79,5 +79,5 @@ def generate(
         )
         simulated.write(attempts, texts, details)
     else:
-        motions = models.generate(texts, seconds, seed=seed, model=model, foot_lock=False)
+        motions = models.stream(texts, seconds, seed=seed, model=model, foot_lock=False)
         output.write(motions, texts, details)

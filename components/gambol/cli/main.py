@@ -1,5 +1,7 @@
 """The `gambol` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import gc as collector
 import logging
 import sys
 
@@ -56,6 +58,10 @@ for group in (feedback, review, models, cluster):
 
 
 def main() -> None:
+    # Importing torch and Transformers makes a million objects that live to the end. Searching them
+    # for cycles, on the way and at exit, took a fifth of a short command.
+    collector.set_threshold(100_000)
+    atexit.register(collector.freeze)
     log = logging.getLogger("gambol")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -11,7 +11,7 @@ import inspect
 import json
 import os
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from gambol.motion.motion import Motion
 
 OUT_HELP = "A file whose suffix names the format, or a folder with --format."
+
+# A fault in any of this many motions leaves no file. More are not held in memory.
+_FILES_HELD = 256
 
 Out = Annotated[Path, typer.Option("--out", "-o", metavar="OUT", help=OUT_HELP)]
 
@@ -116,7 +119,7 @@ class Output:
 
     def write(
         self,
-        motions: Sequence["Motion"],
+        motions: Iterable["Motion"],
         labels: Sequence[str],
         details: Sequence[Mapping[str, Any]] | None = None,
     ) -> list[Path]:
@@ -127,22 +130,28 @@ class Output:
             details: More fields for each motion's JSON object, such as its seed.
         """
         paths = self._paths(labels)
-        files: dict[Path, list[tuple[str, Motion]]] = {path: [] for path in paths}
+        files: dict[Path, list[tuple[str, Motion]]] = {}
         results = []
         for number, (motion, label, path) in enumerate(zip(motions, labels, paths, strict=True)):
             try:
                 motion, speeds = self._export.prepare(motion)
             except InputError as error:
                 raise InputError(f"{label!r}: {error}") from error
-            files[path].append((label, motion))
+            if len(files) == _FILES_HELD:
+                self._flush(files)
+            files.setdefault(path, []).append((label, motion))
             result = {"path": str(path), "label": label, "frames": len(motion), "fps": motion.fps}
             result |= {"seconds": motion.seconds, **(details[number] if details else {})}
             results.append(result | speeds)
-        for path, clips in files.items():
-            self._export.write(clips, path)
-        for line in map(json.dumps, results) if self._options.as_json else files:
+        self._flush(files)
+        for line in map(json.dumps, results) if self._options.as_json else dict.fromkeys(paths):
             typer.echo(line)
         return paths
+
+    def _flush(self, files: dict[Path, list[tuple[str, "Motion"]]]) -> None:
+        for path, clips in files.items():
+            self._export.write(clips, path)
+        files.clear()
 
     def _paths(self, labels: Sequence[str]) -> list[Path]:
         from gambol.motion.export import slug

@@ -20,6 +20,8 @@ from gambol.text.conversation import Conversation, Reply, Turn
 from gambol.text.hub import loading
 
 ADAPTER = "adapter.safetensors"
+LARGE_WIDTH = 2048
+"""From here on a model has over a billion weights, which in float32 would fill a laptop."""
 _ROWS = 32
 
 
@@ -27,23 +29,29 @@ class LanguageModel:
     def __init__(
         self, settings: LanguageSettings, section: str, frozen: bool = False, exact: bool = False
     ) -> None:
-        """A `frozen` model takes no adapter, and half the memory. An `exact` one is float32."""
+        """A `frozen` model is not trained, and so may be narrowed. An `exact` one is float32."""
         import transformers
 
         name, device = settings.model, device_name()
         with loading(name, settings.revision, "language model", f"{section}.model") as source:
-            is_native = has_fast_bfloat16(device) and not exact
-            dtype = "bfloat16" if is_native or (frozen and device == "cpu") else "float32"
+            config = transformers.AutoConfig.from_pretrained(name, **source).get_text_config()
+            self._is_native = has_fast_bfloat16(device) and not exact
+            saves_memory = frozen and device == "cpu" and config.hidden_size >= LARGE_WIDTH
+            dtype = "bfloat16" if self._is_native or saves_memory else "float32"
             loader: Any = transformers.AutoModelForCausalLM
             self.network = loader.from_pretrained(name, **source, dtype=dtype).to(device)
             self._tokeniser: Any = transformers.AutoTokenizer.from_pretrained(name, **source)
-        if frozen and is_native:
-            pack(self.network, torch.bfloat16)
-        elif frozen and device == "cpu":
-            compute_in_float32(self.network)
         self.revision: str = source["revision"]
         self._end: int = self._tokeniser.eos_token_id
         self._uses_chat = bool(self._tokeniser.chat_template)
+
+    def freeze(self) -> "LanguageModel":
+        """Make a `frozen` model ready to run. After this it takes no adapter."""
+        if self.network.dtype == torch.bfloat16 and not self._is_native:
+            compute_in_float32(self.network)
+        else:
+            pack(self.network, self.network.dtype)
+        return self
 
     def add_adapter(self, settings: LoraSettings) -> None:
         """From here on prompts are plain text, which has far fewer tokens than a chat's."""
@@ -74,7 +82,6 @@ class LanguageModel:
         self.add_adapter(settings)
         set_peft_model_state_dict(self.network, load_file(folder / ADAPTER))
         self.network = self.network.merge_and_unload().eval()
-        pack(self.network, self.network.dtype)
 
     def lesson(self, instructions: str, turns: Sequence[Turn]) -> tuple[list[int], list[bool]]:
         """The turns as plain tokens, and which of them are answers."""

@@ -135,11 +135,14 @@ def _postures(s: Signs) -> Iterator[tuple[str, Rule]]:
     yield "lie down", Rule(lying, 0.6, 4.5, 0, 1.2, s.tall > 0.7)
     yield "get up from the floor", Rule(standing, 0.3, 4.5, 0, 0.8, s.pelvis < 0.3)
     kneeling = (knees.min(1) < 0.18) & (s.lean < 45) & (s.pelvis > 0.35)
-    yield "kneel", Rule(kneeling, 0.5, 2.5, 0, 1.5, s.tall > 0.7)
+    yield "kneel", Rule(kneeling, 0.3, 1.6, 0, 1.5, s.tall > 0.6)
+    stride = np.abs(s.ankles[:, 0, AHEAD] - s.ankles[:, 1, AHEAD])
     low = (s.tall < 0.58) & (feet_ahead < 0.3) & (s.lean < 55) & (knees.min(1) > 0.2) & ~seated
-    low &= (s.feet < 0.1) & (np.abs(s.ankles[:, 0, AHEAD] - s.ankles[:, 1, AHEAD]) < 0.3)
+    low &= (s.feet < 0.1) & (stride < 0.3)
     yield "squat down", Rule(low, 0.4, 1.4, 1.3, 2, standing, s.speed < 0.4)
     yield "crouch", Rule(low, 1, 1.4, 0, 2, standing, stays)
+    lunging = (stride > 0.65) & _within(s.tall, 0.45, 0.72) & (s.lean < 30) & (s.speed < 0.4)
+    yield "stretch the legs", Rule(lunging, 0.4, 1.4, 1.2, 2, standing)
     bent, hands = (s.lean > 60) & (s.feet < 0.1) & (s.lean < 140), s.wrists[..., UP]
     yield "bend down", Rule(bent & (s.tall > 0.7), 0.5, 1.3, 1.1, 2, standing, stays)
     folded = bent & (s.tall > 0.78) & (hands.max(1) < 0.4)
@@ -148,8 +151,9 @@ def _postures(s: Signs) -> Iterator[tuple[str, Rule]]:
     brief = _within(over_its_run(reaching, np.ones(len(s.lean))), 0, 1.5 * s.fps)
     for name in ("pick something up", "put something down"):
         yield name, Rule(brief, 0.2, 1.5, 1.5, opening=standing, throughout=(s.tall > 0.42) & stays)
+    planted = (s.ankles[..., UP].max(1) < 0.2) & (hands.min(1) > 0.45)
     bowing = (s.lean > 40) & (s.tall > 0.78) & (hands.min(1) > 0.5) & _arms_down(s)
-    yield "bow", Rule(bowing, 0.4, 1, 1, 1.5, standing, stays & (s.ankles[..., UP].max(1) < 0.2))
+    yield "bow", Rule(bowing, 0.4, 1, 1, 1.5, standing & _arms_down(s), stays & planted)
 
 
 def _limbs(s: Signs) -> Iterator[tuple[str, Rule]]:
@@ -158,6 +162,7 @@ def _limbs(s: Signs) -> Iterator[tuple[str, Rule]]:
     hanging, swing = lift < -0.28, s.smoothed(s.speed_of(s.wrists), 0.8)
     shaking = s.smoothed(np.abs(s.change(s.wrists[..., ASIDE])), 0.8)
     ankles, pace = s.ankles[..., UP], s.smoothed(s.speed_of(s.ankles), 0.6)
+    reach, jerk = length((s.wrists - s.shoulders)[..., ::2]), s.smoothed(s.speed_of(s.wrists), 0.3)
     bouncing = s.smoothed(np.abs(s.change(s.pelvis)), 1)
     for side, own, _ in _SIDES:
         alone = calm & hanging[:, 1 - own]
@@ -176,9 +181,15 @@ def _limbs(s: Signs) -> Iterator[tuple[str, Rule]]:
         yield "hop on one foot", Rule(lifted & (bouncing > 0.35), 1.6, 0.3, 0.3)
         steady = lifted & (s.tall > 0.78) & (bouncing < 0.08) & (ankles[:, 1 - own] < 0.13)
         yield "balance on one leg", Rule(steady, 2, 1, 0, 4)
+        jab = (reach[:, own] > 0.42) & (np.abs(lift[:, own]) < 0.22) & (jerk[:, own] > 1.3)
+        yield "punch", Rule(jab, 0.05, 1.2, 1.2, 0.6, None, s.tall > 0.7, captioned="punch")
     overhead = calm & (lift.min(1) > 0.3)
     yield "raise both arms", Rule(overhead, 0.4, 1.3, 0.8, 2, lift.max(1) < -0.1, calm)
-    yield "wave both hands", Rule(calm & (lift.min(1) > 0) & (shaking.min(1) > 0.5), 1, 0.6, 0.6)
+    flailing = calm & (lift.min(1) > 0.08) & (shaking.min(1) > 0.3)
+    yield "wave both hands", Rule(flailing, 0.8, 0.7, 0.7, 4)
+    astride = (s.ankles[:, 0, ASIDE] - s.ankles[:, 1, ASIDE] > 0.45) & (bouncing > 0.25)
+    jacks = Rule(astride & (lift.min(1) > 0), 0.1, 1.8, 1.8, captioned="do jumping jacks")
+    yield "do jumping jacks", jacks
     outwards = (s.wrists[..., ASIDE] * [1, -1]).min(1)
     wide = calm & (outwards > 0.58) & (np.abs(lift).max(1) < 0.22) & (swing.max(1) < 0.8)
     yield "spread the arms", Rule(wide, 0.6, 1.2, 0, 2, outwards < 0.4, calm)

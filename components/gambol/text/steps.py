@@ -15,6 +15,11 @@ _DURATION = re.compile(
     re.IGNORECASE,
 )
 _SAYS_AN_ORDER = re.compile(r"\b(then|finally|lastly|before|after\w*)\b|[,;.>→]\s*\w", re.I)
+_DONE_ALONGSIDE = frozenset(
+    {"wave", "clap", "look", "hold", "carry", "swing", "shake", "point", "talk", "smile", "spin"}
+    | {"twist", "keep", "move", "flap", "sway", "nod", "land", "rotate", "use"}
+)
+"""Verbs for what a body can do during another action."""
 
 
 @dataclass(frozen=True)
@@ -39,14 +44,17 @@ def frames_in(seconds: float, fps: float) -> int:
 def read_steps(prompt: str, verbs: Verbs, fps: float, frames: int | None = None) -> Reading:
     """A prompt is a plan if it puts actions in order, or is written as one: `(jump, sit down)`.
 
-    "Walks and waves" says no order, so it stays whole. `frames` is the length of it all.
+    "Runs and sits down" can only be meant in order, but "walks and waves" stays whole. `frames` is
+    the length of it all.
     """
     texts: list[str] = []
     if written := re.fullmatch(r"\(([^()]*)\)", prompt):
         texts = [text.strip() for text in re.split(r",(?!\d)", written[1]) if text.strip()]
-    elif _SAYS_AN_ORDER.search(prompt) or len(_DURATION.findall(prompt)) > 1:
-        found = instructions_in(prompt, verbs)
-        texts = found if len(found) > 1 else []
+    elif len(found := instructions_in(prompt, verbs)) > 1:
+        says_an_order = _SAYS_AN_ORDER.search(prompt) or len(_DURATION.findall(prompt)) > 1
+        actions = {text.split()[0] for text in found}
+        exclude_each_other = actions <= {*verbs.values()} - _DONE_ALONGSIDE and len(actions) > 1
+        texts = found if says_an_order or exclude_each_other else []
     steps = [_timed(text, fps) for text in texts or [prompt]]
     if frames is not None:
         steps = _filling(steps, frames, fps)

@@ -22,14 +22,15 @@ _FAR_BELOW, _KNOWN_ABOVE = 0.25, 0.55
 _SUGGESTIONS = 3
 
 
-def write_topics(folder: Path, vectors: Floats, base: Path | None = None) -> None:
-    """Keep a few of the [N, width] directions, each the farthest from those kept before it."""
+def write_topics(folder: Path, vectors: Floats, base: Path | None = None, sure: int = 0) -> None:
+    """Keep the last `sure` of the [N, width] directions, then each time the farthest one left."""
     usual = np.square(vectors.mean(0)).sum(keepdims=True)
     if base:
         landmarks, usual = _read(base)
         vectors = np.concatenate([landmarks, vectors])
-    kept, likeness = [], np.full(len(vectors), -np.inf)
-    for _ in range(min(_MOST_LANDMARKS, len(vectors))):
+    kept = list(vectors[len(vectors) - sure :])
+    likeness = (vectors @ vectors[len(vectors) - sure :].T).max(1, initial=-np.inf)
+    for _ in range(min(_MOST_LANDMARKS, len(vectors) - sure)):
         kept.append(vectors[likeness.argmin()])
         likeness = np.maximum(likeness, vectors @ kept[-1])
     rounded = np.rint(kept / np.abs(kept).max(1, keepdims=True) * _LARGEST_BYTE)

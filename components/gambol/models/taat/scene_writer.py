@@ -115,4 +115,4 @@ class SceneWriter:
 
     @cached_property
     def _language(self) -> LanguageModel:
-        return LanguageModel(self._settings, "scene_texts", frozen=True)
+        return LanguageModel(self._settings, "scene_texts", frozen=True).freeze()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -73,13 +74,14 @@ class Think:
         self.settings = ThinkSettings(**part["settings"])
         self._bank = [Example(**example) for example in part["bank"]]
         self._keys, self._embed = load_file(folder / _KEYS)["keys"].astype(np.float32), embed
-        self._grammar = grammar(part["verbs"].split(), part["words"].split(), self.settings.plans)
+        self._grammar = cache(partial(grammar, part["verbs"].split(), part["words"].split()))
         self._parts = self.settings.prompt if tuned else list(PROMPT_PARTS)
-        self.language = LanguageModel(self.settings, "think")
+        self.language = LanguageModel(self.settings, "think", frozen=True)
         if tuned and self.settings.steps:
             self.language.load_adapter(folder, self.settings)
+        self.language.freeze()
 
-    def __call__(self, scenes: Sequence[str]) -> list[list[list[str]]]:
+    def __call__(self, scenes: Sequence[str], best_only: bool = False) -> list[list[list[str]]]:
         """Each scene's distinct plans, the best first. There is always at least one."""
         conversations = [
             conversation_for(scene, examples[::-1], self._parts)
@@ -88,7 +90,8 @@ class Think:
             )
         ]
         plans, progress = {}, Progress(len(scenes), "scenes")
-        answers = self.language.replies(conversations, [0] * len(scenes), grammar=self._grammar)
+        form = self._grammar(1 if best_only else self.settings.plans)
+        answers = self.language.replies(conversations, [0] * len(scenes), grammar=form)
         for number, (answer,) in answers:
             plans[number] = plans_in(answer.text)
             progress.advance()

@@ -163,7 +163,7 @@ class Examples:
     def draw(self, pick: int, rng: np.random.Generator, limit: int = MAX_FRAMES) -> Example:
         if self._steps and rng.random() < self._settings.step_share:
             return self._step(rng)
-        if self._everyday and rng.random() < self._settings.everyday_share:
+        if self._everyday_odds.any() and rng.random() < self._settings.everyday_share:
             place = np.searchsorted(self._everyday_odds, rng.random() * self._everyday_odds[-1])
             action = [*self._everyday.values()][place]
             pick, text = rng.choice(len(self), p=action.odds), self._asked(action, rng)
