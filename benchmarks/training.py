@@ -31,7 +31,7 @@ from gambol.training.fit import fit
 DEVICE = device_name()
 WARM_STEPS, TIMED_STEPS = (60, 100) if DEVICE == "cuda" else (1, 3)
 # What T2M-GPT's recipes reach on CMU's `val` split; see docs/speed.md.
-GOAL_MM, GOAL_NATS = 0, 0
+GOAL_MM, GOAL_NATS = 162.7, 6.77
 BUDGETS = (25, 50, 100, 200, 400, 800)
 SMALL_ACT = {"width": 256, "layers": 6, "heads": 4, "step_share": 0, "shifted_codes": False}
 
