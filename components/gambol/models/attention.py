@@ -85,14 +85,15 @@ class Transformer(nn.Module):
         super().__init__()
         self.settings = settings
         self.blocks = nn.ModuleList(Block(settings) for _ in range(settings.layers))
-        self.norm, self._cache_dtype = nn.LayerNorm(settings.width), torch.float32
+        self.norm = nn.LayerNorm(settings.width)
+        self._cache_dtype: torch.dtype | None = None
 
     def freeze(self) -> None:
         """Make it fast to sample from. It can then be neither trained nor saved."""
         is_large = sum(weight.numel() for weight in self.parameters()) >= _LEAST_NARROWED_WEIGHTS
         if is_large and self.norm.weight.is_cpu and has_fast_bfloat16("cpu"):
             self._cache_dtype = torch.bfloat16
-        pack(self, self._cache_dtype)
+        pack(self, self._cache_dtype or torch.float32)
 
     def new_cache(self, batch: int, positions: int) -> KeyValueCache:
         layers, heads, width = self.settings.layers, self.settings.heads, self.settings.width

@@ -45,7 +45,10 @@ def instructions_in(text: str, verbs: Verbs) -> list[str]:
         words, place = clause.words, _main_verb(clause.words, verbs)
         is_participle = place is not None and words[place].endswith("ing")
         goes_with_last = place is None or (is_participle and has_verb and not in_participles)
-        is_joined = actions and _LATER.isdisjoint(clause.opener)
+        # "After lunch" and "before a crowd" are settings, not actions.
+        is_setting = place is None and clause.opener[-1:] in (["after"], ["before"])
+        is_setting = is_setting and not words[0].endswith("ing") and words[0] not in _SUBJECTS
+        is_joined = actions and (is_setting or _LATER.isdisjoint(clause.opener))
         if is_joined and goes_with_last:
             actions[-1].words += [word for word in clause.opener if word.isalpha()] + words
             continue
