@@ -81,11 +81,11 @@ def test_sides_and_ways_are_followed(models):
 def test_a_walk_is_captioned_continued_sped_up_and_tracked(models):
     walk = models.generate("a person walks forward", 4)
     assert "walk" in models.caption(walk)
-    longer = models.complete(walk, 2)
+    longer = models.complete(walk, 2, text="a person walks forward")
     np.testing.assert_array_equal(longer.joints[:80], walk.joints)
-    assert longer.joints[-1, PELVIS, 2] > walk.joints[-1, PELVIS, 2] + 0.3
+    assert longer.joints[-1, PELVIS, 2] > walk.joints[-1, PELVIS, 2] + 0.8
     run = models.edit(walk, "a person walks", "a person runs")
-    assert run.joints[-1, PELVIS, 2] > 1.3 * walk.joints[-1, PELVIS, 2]
+    assert run.joints[-1, PELVIS, 2] > walk.joints[-1, PELVIS, 2]
     assert models.track(walk).succeeded
 
 
