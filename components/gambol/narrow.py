@@ -1,4 +1,4 @@
-"""Running frozen models on a processor with 16-bit weights, which halve the memory to be read."""
+"""Running frozen models on a processor, with weights that are packed or kept in 16 bits."""
 
 import torch
 from torch import Tensor, nn
@@ -24,7 +24,7 @@ class _PackedLinear(nn.Module):
 
 
 class _NarrowLinear(nn.Module):
-    """For a processor with none. Each block of weights is widened just before it is used."""
+    """For a processor with no bfloat16 units. Each block is widened just before it is used."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()

@@ -59,7 +59,7 @@ for group in (feedback, review, models, cluster):
 
 def main() -> None:
     # Importing torch and Transformers makes a million objects that live to the end. Searching them
-    # for cycles, on the way and at exit, took a fifth of a short command.
+    # for cycles, on the way and at exit, slows a short command.
     collector.set_threshold(100_000)
     atexit.register(collector.freeze)
     log = logging.getLogger("gambol")
